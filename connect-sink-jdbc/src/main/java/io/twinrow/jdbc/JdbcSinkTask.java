@@ -1,6 +1,7 @@
 package io.twinrow.jdbc;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.twinrow.common.Version;
 import io.twinrow.common.task.TaskMetrics;
@@ -11,16 +12,20 @@ import io.twinrow.jdbc.intake.SafeOffsets;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 
 /** Passes Connect's calls on to a {@link Sink}. */
 public final class JdbcSinkTask extends SinkTask {
     private static final long MAX_HELD_BYTES = 32L << 20;
 
+    private final ExecutorService background = Executors.newSingleThreadExecutor(JdbcSinkTask::writerThread);
     private @Nullable Sink sink;
     private @Nullable TaskMetrics registration;
 
@@ -41,7 +46,8 @@ public final class JdbcSinkTask extends SinkTask {
                         metrics,
                         context.errantRecordReporter(),
                         MAX_HELD_BYTES,
-                        () -> System.nanoTime() / 1_000_000),
+                        () -> System.nanoTime() / 1_000_000,
+                        background),
                 () -> JdbcTarget.open(config));
         registration = metrics.register(config.name(), config.taskNumber());
     }
@@ -78,5 +84,19 @@ public final class JdbcSinkTask extends SinkTask {
         if (registration != null) {
             registration.close();
         }
+        background.shutdown();
+    }
+
+    /** It logs under the task's name. */
+    private static Thread writerThread(Runnable work) {
+        Map<String, String> logContext = requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
+        var thread = new Thread(
+                () -> {
+                    MDC.setContextMap(logContext);
+                    work.run();
+                },
+                "twinrow-writer-" + Thread.currentThread().getName());
+        thread.setDaemon(true);
+        return thread;
     }
 }

@@ -4,6 +4,7 @@ import io.twinrow.jdbc.batch.BatchWriter;
 import io.twinrow.jdbc.batch.LayoutMidTransactionException;
 import io.twinrow.jdbc.batch.Reporter;
 import io.twinrow.jdbc.config.SinkConfig;
+import io.twinrow.jdbc.dialect.SharedTarget;
 import io.twinrow.jdbc.dialect.Target;
 import io.twinrow.jdbc.foreign.ForeignReader;
 import io.twinrow.jdbc.intake.Backlog;
@@ -19,7 +20,12 @@ import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 
-/** Everything that a task holds for one connection. After any failure it is dropped whole, and the records reread. */
+/**
+ * Everything that a task holds for one connection. After any failure it is dropped whole, and the records reread.
+ *
+ * <p>Invariant: while a batch is being written, the task only adds to the backlog. It uses the writer, and takes from
+ * the backlog, only once that write has ended.
+ */
 final class Session implements AutoCloseable {
     /** How long a steady trickle of records may put off a write. */
     private static final long MAX_DELAY_MS = 100;
@@ -27,10 +33,11 @@ final class Session implements AutoCloseable {
     private static final long UPKEEP_MS = 2_000;
     private static final long REFRESH_MS = 60_000;
     private static final Duration SOON = Duration.ofMillis(1);
+    private static final Duration WHILE_WRITING = Duration.ofMillis(2);
     private static final Duration IDLE = Duration.ofMillis(500);
 
     private final Sink.Context context;
-    private final Target target;
+    private final SharedTarget target;
     private final BatchWriter writer;
     private Continuity continuity;
     private Backlog backlog;
@@ -38,10 +45,11 @@ final class Session implements AutoCloseable {
     private long waitingSince;
     private long lastUpkeep;
     private long lastRefresh;
+    private boolean worked;
 
     Session(Sink.Context context, Target target) throws SQLException {
         this.context = context;
-        this.target = target;
+        this.target = new SharedTarget(target, context.background());
         target.progress().prepare();
         writer = new BatchWriter(target, context.config(), new Reporter(context.metrics(), context.deadLetters()));
         lastRefresh = now();
@@ -51,79 +59,103 @@ final class Session implements AutoCloseable {
     private void startReading() throws SQLException {
         SinkConfig config = context.config();
         var lanes = new Lanes(config, target);
-        continuity = new Continuity(config.name(), context.partitions(), target.progress(), context.safeOffsets());
+        continuity = new Continuity(config.name(), context.partitions(), target, context.safeOffsets());
         backlog = new Backlog(
                 new KeyChanges(context.partitions(), lanes, writer::isReferenced), context.maxBytes(), context.clock());
-        var foreign = new ForeignReader(context.partitions()::countOf, target.progress()::knows);
+        var foreign = new ForeignReader(
+                context.partitions()::countOf, source -> target.get().progress().knows(source));
         intake = new Intake(foreign, continuity, lanes, backlog, context.metrics(), config.usesDeadLetters());
     }
 
     /** Returns whether the target has been seen to work: a batch was committed, or all has been well for a while. */
     boolean accept(Collection<SinkRecord> records) throws SQLException {
+        worked = false;
         if (backlog.size() == 0) {
             waitingSince = now();
         }
-        intake.accept(records);
         try {
-            boolean committed = writeDue(records.isEmpty() || now() - waitingSince >= MAX_DELAY_MS);
-            boolean lasted = upkeep(records.isEmpty());
+            intake.accept(records);
+            if (!target.isBusy() || isBatchFull()) {
+                target.await();
+                upkeep(records.isEmpty());
+                writeDue(records.isEmpty() || now() - waitingSince >= MAX_DELAY_MS);
+            }
             context.metrics().held(backlog.bytes());
             context.partitions().pauseOnly(backlog.toPause(context.partitions().assigned()));
-            context.partitions().wakeIn(backlog.size() > 0 && !records.isEmpty() ? SOON : IDLE);
-            return committed || lasted;
+            context.partitions().wakeIn(nextLook(records.isEmpty()));
         } catch (LayoutMidTransactionException e) {
             writer.startOver(e.step());
             startReading();
             context.rewind();
-            return false;
         }
+        return worked;
     }
 
-    private boolean writeDue(boolean everything) throws SQLException {
-        int limit = context.config().batchSize();
-        boolean committed = false;
-        while (everything || backlog.size() >= limit || backlog.isFull()) {
-            Batch batch = backlog.take(limit);
+    private Duration nextLook(boolean idle) throws SQLException {
+        if (target.isBusy()) {
+            return WHILE_WRITING;
+        }
+        target.await();
+        return backlog.size() > 0 && !idle ? SOON : IDLE;
+    }
+
+    private boolean isBatchFull() {
+        return backlog.size() >= context.config().batchSize() || backlog.isFull();
+    }
+
+    private void writeDue(boolean everything) throws SQLException {
+        while ((everything && backlog.size() > 0) || isBatchFull()) {
+            target.await();
+            boolean heavy = backlog.isFull();
+            Batch batch = backlog.take(context.config().batchSize());
             if (batch == null) {
                 break;
             }
-            writer.write(batch.steps());
             if (batch.complete()) {
-                commit();
-                committed = true;
+                Map<TopicPartition, Long> offsets = continuity.advance(backlog);
+                target.start(
+                        () -> {
+                            writer.write(batch.steps());
+                            writer.commit(offsets);
+                        },
+                        () -> committed(offsets));
+            } else {
+                writer.write(batch.steps());
+            }
+            if (heavy) {
+                target.await(); // Reading on would double the heap that is held.
             }
             waitingSince = now();
         }
-        return committed;
     }
 
-    private boolean upkeep(boolean idle) throws SQLException {
+    private void committed(Map<TopicPartition, Long> offsets) {
+        context.safeOffsets().set(offsets);
+        worked = true;
+    }
+
+    private void upkeep(boolean idle) throws SQLException {
         if (now() - lastUpkeep < UPKEEP_MS) {
-            return false;
+            return;
         }
         lastUpkeep = now();
-        target.touch();
+        target.get().touch();
         if (backlog.isSpilling()) {
-            return false;
+            return;
         }
         continuity.catchUp();
+        Map<TopicPartition, Long> offsets = continuity.advance(backlog);
         // This also ends the transaction that a read has begun.
-        commit();
+        writer.commit(offsets);
+        context.safeOffsets().set(offsets);
         if (idle && backlog.size() == 0) {
             context.metrics().lag(0);
         }
-        if (now() - lastRefresh < REFRESH_MS) {
-            return false;
+        if (now() - lastRefresh >= REFRESH_MS) {
+            lastRefresh = now();
+            writer.refresh();
+            worked = true;
         }
-        lastRefresh = now();
-        writer.refresh();
-        return true;
-    }
-
-    private void commit() throws SQLException {
-        Map<TopicPartition, Long> offsets = continuity.advance(backlog);
-        writer.commit(offsets);
-        context.safeOffsets().set(offsets);
     }
 
     private long now() {

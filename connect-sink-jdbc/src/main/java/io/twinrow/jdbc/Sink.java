@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -51,6 +52,7 @@ public final class Sink implements AutoCloseable {
      *
      * @param maxBytes about how much heap the unwritten changes may hold
      * @param clock in milliseconds
+     * @param background writes a batch while the task reads the next
      */
     public record Context(
             SinkConfig config,
@@ -59,7 +61,8 @@ public final class Sink implements AutoCloseable {
             SinkMetrics metrics,
             @Nullable ErrantRecordReporter deadLetters,
             long maxBytes,
-            LongSupplier clock) {
+            LongSupplier clock,
+            Executor background) {
         void rewind() {
             partitions.pauseOnly(Set.of());
             partitions.seek(safeOffsets.all());

@@ -38,9 +38,9 @@ final class RunSettings {
                 Map.entry("offset.flush.interval.ms", "2000"),
                 Map.entry("producer.max.request.size", LARGEST_RECORD),
                 Map.entry("producer.buffer.memory", LARGEST_RECORD),
-                Map.entry("producer.batch.size", "524288"),
+                Map.entry("producer.batch.size", "262144"),
                 Map.entry("producer.compression.type", "lz4"),
-                Map.entry("consumer.max.poll.records", "2000"),
+                Map.entry("consumer.max.partition.fetch.bytes", "500000"),
                 Map.entry("consumer.metadata.max.age.ms", "1000"),
                 Map.entry("consumer.heartbeat.interval.ms", "1000"),
                 Map.entry("consumer.session.timeout.ms", "10000"));

@@ -33,7 +33,7 @@ public final class Row {
         for (int i = unsent.nextSetBit(0); i >= 0; i = unsent.nextSetBit(i + 1)) {
             values[i] = null;
         }
-        return new Row(values, unsent);
+        return new Row(values, unsent.isEmpty() ? ALL_SENT : unsent);
     }
 
     public int size() {

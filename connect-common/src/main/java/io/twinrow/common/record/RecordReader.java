@@ -26,6 +26,7 @@ public final class RecordReader {
 
     private final Map<Sender, List<Shape>> shapes = new HashMap<>();
     private final ProvenanceHeaders provenanceHeaders = new ProvenanceHeaders();
+    private @Nullable Shape last;
 
     private record Sender(
             SourceId source,
@@ -33,7 +34,15 @@ public final class RecordReader {
             String table,
             @Nullable String member) {}
 
-    private record Shape(Schema envelope, Layout layout, BitSet notInOldImage) {}
+    private record Shape(Sender sender, Schema envelope, Layout layout, BitSet notInOldImage) {
+        boolean fits(Schema schema, Struct source) {
+            return envelope.equals(schema)
+                    && sender.table().equals(source.get(Envelope.TABLE))
+                    && sender.schema().equals(source.get(Envelope.SCHEMA))
+                    && sender.source().name().equals(source.get(Envelope.NAME))
+                    && sender.source().database().equals(source.get(Envelope.DB));
+        }
+    }
 
     /** Whether a Twinrow source wrote the record, which may be a tombstone. */
     public static boolean isOurs(ConnectRecord<?> record) {
@@ -73,6 +82,18 @@ public final class RecordReader {
 
     private Change read(Struct value, ConnectRecord<?> record) {
         Struct source = value.getStruct(Envelope.SOURCE);
+        Shape shape = last != null && last.fits(value.schema(), source) ? last : shape(value.schema(), source);
+        last = shape;
+        ImageNotes notes = ImageNotes.read(record.headers());
+        return new Change(
+                shape.layout(),
+                Operation.ofCode(value.getString(Envelope.OP)),
+                image(Envelope.BEFORE, value, shape, notes),
+                image(Envelope.AFTER, value, shape, notes),
+                provenanceHeaders.read(shape.sender().source(), source.getInt64(Envelope.TS_MS), record.headers()));
+    }
+
+    private Shape shape(Schema envelope, Struct source) {
         var sender = new Sender(
                 new SourceId(
                         source.getString(Envelope.CONNECTOR),
@@ -80,18 +101,7 @@ public final class RecordReader {
                         source.getString(Envelope.DB)),
                 source.getString(Envelope.SCHEMA),
                 source.getString(Envelope.TABLE),
-                value.schema().parameters().get(HeaderNames.MEMBER));
-        Shape shape = shape(sender, value.schema());
-        ImageNotes notes = ImageNotes.read(record.headers());
-        return new Change(
-                shape.layout(),
-                Operation.ofCode(value.getString(Envelope.OP)),
-                image(Envelope.BEFORE, value, shape, notes),
-                image(Envelope.AFTER, value, shape, notes),
-                provenanceHeaders.read(sender.source(), source.getInt64(Envelope.TS_MS), record.headers()));
-    }
-
-    private Shape shape(Sender sender, Schema envelope) {
+                envelope.parameters().get(HeaderNames.MEMBER));
         List<Shape> known = shapes.computeIfAbsent(sender, unused -> new ArrayList<>());
         for (Shape shape : known) {
             if (shape.envelope().equals(envelope)) {
@@ -104,7 +114,7 @@ public final class RecordReader {
         for (int column : layout.indexesOf(layout.oldImage())) {
             notInOldImage.clear(column);
         }
-        var shape = new Shape(envelope, layout, notInOldImage);
+        var shape = new Shape(sender, envelope, layout, notInOldImage);
         known.add(0, shape);
         if (known.size() > SHAPES_PER_TABLE) {
             known.remove(SHAPES_PER_TABLE);

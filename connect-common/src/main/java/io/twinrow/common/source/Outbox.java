@@ -26,8 +26,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class Outbox implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
-    private static final long BATCH_WEIGHT = 2 << 20;
-    private static final long UNACKNOWLEDGED_WEIGHT = 32 << 20;
+    /** Small enough to be still in the CPU's cache when Connect converts it. */
+    private static final long BATCH_WEIGHT = 512 << 10;
+
+    /** Connect holds a record until Kafka has it, and every garbage collection in that time copies it. */
+    private static final long UNACKNOWLEDGED_WEIGHT = 8 << 20;
+
     private static final long WAIT_NANOS = 20_000_000;
 
     private final Map<String, String> partition;
@@ -100,7 +104,7 @@ public final class Outbox implements AutoCloseable {
             if (ours.doubtful != null) {
                 awaited = null;
             }
-            if (ours.doubtful != null || left == 0) {
+            if (ours.doubtful != null || left == 0 || hasFallenToHalf(left, ours.weight)) {
                 LockSupport.unpark(waiter);
             }
         }
@@ -133,6 +137,10 @@ public final class Outbox implements AutoCloseable {
     void add(Outgoing record) {
         open.add(record);
         openWeight += record.weight();
+    }
+
+    private static boolean hasFallenToHalf(long left, long by) {
+        return left <= UNACKNOWLEDGED_WEIGHT / 2 && left + by > UNACKNOWLEDGED_WEIGHT / 2;
     }
 
     private boolean isBlocked() {

@@ -1,6 +1,7 @@
 package io.twinrow.jdbc.intake;
 
 import io.twinrow.common.ReplicationException;
+import io.twinrow.jdbc.dialect.SharedTarget;
 import io.twinrow.jdbc.progress.OwnTable;
 import io.twinrow.jdbc.progress.ProgressStore;
 import java.sql.SQLException;
@@ -18,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 public final class Continuity {
     private final String sink;
     private final Partitions partitions;
-    private final ProgressStore store;
+    private final SharedTarget target;
     private final SafeOffsets safe;
     private final Map<TopicPartition, Cursor> cursors = new HashMap<>();
 
@@ -35,10 +36,10 @@ public final class Continuity {
         }
     }
 
-    public Continuity(String sink, Partitions partitions, ProgressStore store, SafeOffsets safe) {
+    public Continuity(String sink, Partitions partitions, SharedTarget target, SafeOffsets safe) {
         this.sink = sink;
         this.partitions = partitions;
-        this.store = store;
+        this.target = target;
         this.safe = safe;
     }
 
@@ -50,7 +51,7 @@ public final class Continuity {
     boolean admit(TopicPartition partition, long offset, boolean ours) throws SQLException {
         Cursor cursor = cursors.get(partition);
         if (cursor == null) {
-            cursor = start(partition, offset, store.offset(partition), ours);
+            cursor = start(partition, offset, store().offset(partition), ours);
         }
         if (rewinding.contains(partition)) {
             return false;
@@ -71,7 +72,7 @@ public final class Continuity {
             if (cursor != null) {
                 skipTo(partition, cursor, position.getAsLong());
             } else {
-                OptionalLong stored = store.offset(partition);
+                OptionalLong stored = store().offset(partition);
                 if (stored.isPresent()) {
                     start(partition, position.getAsLong(), stored, true);
                 }
@@ -92,7 +93,7 @@ public final class Continuity {
         return advanced;
     }
 
-    private Cursor start(TopicPartition partition, long offset, OptionalLong stored, boolean ours) {
+    private Cursor start(TopicPartition partition, long offset, OptionalLong stored, boolean ours) throws SQLException {
         // Other producers' topics are read from wherever the consumer group says.
         long expected = stored.orElse(ours ? 0 : offset);
         var cursor = new Cursor(Math.min(offset, expected), stored.orElse(-1));
@@ -105,12 +106,16 @@ public final class Continuity {
             throw new ReplicationException(
                     "Partition " + partition,
                     "it ends before offset " + expected + ", which the target has reached, so the topic was made anew",
-                    "delete the topic's rows in " + store.nameOf(OwnTable.SINK_PROGRESS) + ", "
-                            + store.nameOf(OwnTable.SINK_TABLE) + " and " + store.nameOf(OwnTable.SINK_OFFSET)
+                    "delete the topic's rows in " + store().nameOf(OwnTable.SINK_PROGRESS) + ", "
+                            + store().nameOf(OwnTable.SINK_TABLE) + " and " + store().nameOf(OwnTable.SINK_OFFSET)
                             + ", and restart the task");
         }
         cursors.put(partition, cursor);
         return cursor;
+    }
+
+    private ProgressStore store() throws SQLException {
+        return target.get().progress();
     }
 
     private void skipTo(TopicPartition partition, Cursor cursor, long offset) {

@@ -3,7 +3,7 @@ package io.twinrow.jdbc.intake;
 import io.twinrow.common.change.Change;
 import io.twinrow.common.table.TableId;
 import io.twinrow.jdbc.config.SinkConfig;
-import io.twinrow.jdbc.dialect.Target;
+import io.twinrow.jdbc.dialect.SharedTarget;
 import io.twinrow.jdbc.progress.Lane;
 import io.twinrow.jdbc.progress.Twin;
 import java.sql.SQLException;
@@ -15,7 +15,7 @@ import org.apache.kafka.common.TopicPartition;
 /** Finds the lane of each change, and reads its mark from the target the first time. */
 public final class Lanes {
     private final SinkConfig config;
-    private final Target target;
+    private final SharedTarget target;
     private final String defaultSchema;
     private final Map<Route, Lane> byRoute = new HashMap<>();
     private final Map<List<Object>, Lane> byTwin = new HashMap<>();
@@ -23,10 +23,10 @@ public final class Lanes {
     /** A transform may have renamed the topic, which can change the target but not the partition. */
     private record Route(String source, TableId table, String topic, TopicPartition partition) {}
 
-    public Lanes(SinkConfig config, Target target) throws SQLException {
+    public Lanes(SinkConfig config, SharedTarget target) throws SQLException {
         this.config = config;
         this.target = target;
-        defaultSchema = target.catalog().defaultSchema();
+        defaultSchema = target.get().catalog().defaultSchema();
     }
 
     Lane of(Change change, String topic, TopicPartition partition) throws SQLException {
@@ -45,7 +45,7 @@ public final class Lanes {
         List<Object> key = List.of(twin, partition);
         Lane lane = byTwin.get(key);
         if (lane == null) {
-            lane = new Lane(twin, partition, target.progress().mark(twin, partition));
+            lane = new Lane(twin, partition, target.get().progress().mark(twin, partition));
             byTwin.put(key, lane);
         }
         return lane;

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
@@ -37,6 +38,16 @@ public final class Task implements Partitions, AutoCloseable {
     private boolean sought;
 
     public Task(Topics topics, Predicate<TopicPartition> owns, SinkConfig config, long maxBytes, Sink.Opener opener) {
+        this(topics, owns, config, maxBytes, opener, Runnable::run);
+    }
+
+    public Task(
+            Topics topics,
+            Predicate<TopicPartition> owns,
+            SinkConfig config,
+            long maxBytes,
+            Sink.Opener opener,
+            Executor background) {
         this.topics = topics;
         this.owns = owns;
         ErrantRecordReporter reporter = (record, error) -> {
@@ -44,7 +55,8 @@ public final class Task implements Partitions, AutoCloseable {
             return CompletableFuture.completedFuture(null);
         };
         sink = new Sink(
-                new Sink.Context(config, this, new SafeOffsets(), metrics, reporter, maxBytes, () -> now), opener);
+                new Sink.Context(config, this, new SafeOffsets(), metrics, reporter, maxBytes, () -> now, background),
+                opener);
     }
 
     /** Hands over up to this many records of each partition, and returns whether there is more to do. */

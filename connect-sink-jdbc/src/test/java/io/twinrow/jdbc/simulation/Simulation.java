@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,7 +29,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * The real sink, from records to {@code Rows}, between a model source and a model database. The seed decides
- * everything: the table's key, the changes, the replays, where batches are cut, and which tasks crash or go stale.
+ * everything: the table's key, the changes, the replays, where batches are cut, when their writes end, and which
+ * tasks crash or go stale.
  */
 final class Simulation {
     private static final List<Key> KEYS = List.of(Rig.ID, Key.logical(List.of("id")), Key.WHOLE_ROW);
@@ -42,6 +44,7 @@ final class Simulation {
     private final ModelSource source;
     private final ModelDatabase database;
     private final List<Task> tasks = new ArrayList<>();
+    private final List<Runnable> writesInFlight = new ArrayList<>();
 
     /** What the source has held at the end of a transaction. */
     private final Set<List<String>> committedStates = new HashSet<>(Set.of(List.of()));
@@ -67,17 +70,18 @@ final class Simulation {
             source.copy(Cause.FIRST_COPY);
         }
         // Each run leaves out some kinds of event, which reaches states that an even mix misses.
-        List<Runnable> events = new ArrayList<>(List.of(this::transact, this::transact, this::poll, this::poll));
+        List<Runnable> events =
+                new ArrayList<>(List.of(this::transact, this::transact, this::poll, this::poll, this::endAWrite));
         Stream.<Runnable>of(this::replay, this::rebalance, this::crash, this::startEpoch)
                 .filter(event -> random.nextInt(4) > 0)
                 .forEach(events::add);
         database.cutsConnection = random.nextBoolean() ? () -> random.nextInt(8) == 0 : () -> false;
         rebalance();
-        for (int i = 0; i < 60; i++) {
+        for (int i = 0; i < 70; i++) {
             events.get(random.nextInt(events.size())).run();
         }
         database.cutsConnection = () -> false;
-        Task last = newTask(partition -> true, Map.of());
+        Task last = newTask(partition -> true, Map.of(), Runnable::run);
         last.drain();
         last.pass(Duration.ofSeconds(10));
         last.drain();
@@ -170,7 +174,8 @@ final class Simulation {
             int number = i;
             tasks.add(newTask(
                     partition -> partition.partition() % count == number,
-                    Map.of("batch.size", "" + (1 + random.nextInt(20)))));
+                    Map.of("batch.size", "" + (1 + random.nextInt(20))),
+                    this::writeNowOrLater));
         }
         while (tasks.size() > 4) {
             tasks.remove(0);
@@ -179,15 +184,35 @@ final class Simulation {
 
     private void crash() {
         tasks.clear();
+        writesInFlight.clear();
         rebalance();
     }
 
     /** Nothing but a fault could leave a row missing, so these tasks stop at one. */
-    private Task newTask(Predicate<TopicPartition> owns, Map<String, String> options) {
+    private Task newTask(Predicate<TopicPartition> owns, Map<String, String> options, Executor background) {
         Map<String, String> strict = new HashMap<>(options);
         strict.putAll(Map.of("on.missing.row", "fail", "on.duplicate.key", "fail", "on.conflict", "fail"));
         return new Task(
-                topics, owns, config(strict), random.nextBoolean() ? 2000 : 1 << 20, () -> new ModelTarget(database));
+                topics,
+                owns,
+                config(strict),
+                random.nextBoolean() ? 2000 : 1 << 20,
+                () -> new ModelTarget(database),
+                background);
+    }
+
+    private void writeNowOrLater(Runnable write) {
+        if (random.nextBoolean()) {
+            write.run();
+        } else {
+            writesInFlight.add(write);
+        }
+    }
+
+    private void endAWrite() {
+        if (!writesInFlight.isEmpty()) {
+            writesInFlight.remove(random.nextInt(writesInFlight.size())).run();
+        }
     }
 
     private static SinkConfig config(Map<String, String> options) {

@@ -47,8 +47,6 @@ class SmallHeapTest {
     void aTransactionOfThreeTimesTheHeapPasses(String layout, String converter) {
         long rows = 3 * HEAP / WIDE_ROW + 1;
         p.source().set("topic.layout", layout);
-        // These rows compress so well that only Connect's default of 500 records bounds what a poll unpacks.
-        p.sink().unset("consumer.override.max.poll.records");
         start(converter);
 
         insert(rows, WIDE_ROW);
