@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 
-/** The faults that Connect's exactly-once source mode handles in another way. The soak run has it meet the rest. */
+/** Every fault, in Connect's exactly-once source mode. */
 @Tag("slow")
 class ExactlyOnceFaultTest extends FaultSuite {
     @Override
@@ -14,13 +14,6 @@ class ExactlyOnceFaultTest extends FaultSuite {
 
     @Override
     Stream<Fault> faults() {
-        return Stream.of(
-                Fault.SINK_OFFSETS_RESET,
-                Fault.TRANSACTION_OPEN_ACROSS_A_RESTART,
-                Fault.RESTART_AMID_THE_ROWS_OF_ONE_COPY,
-                Fault.TRUNCATES_BETWEEN_INSERTS,
-                Fault.SOURCE_CRASHES,
-                Fault.WORKER_KILLED_MID_STREAM,
-                Fault.WORKER_KILLED_MID_COPY);
+        return Stream.of(Fault.values());
     }
 }
