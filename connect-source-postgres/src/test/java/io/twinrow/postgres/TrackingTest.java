@@ -100,7 +100,8 @@ class TrackingTest {
         rig.sql(
                         TABLE,
                         "CREATE ROLE " + role + " LOGIN PASSWORD 'x'",
-                        "ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO " + role)
+                        "ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO " + role,
+                        "ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO " + role)
                 .sql("GRANT ALL ON t TO " + role)
                 .startAndSync();
         Database application = rig.db.as(role, "x");
@@ -110,8 +111,11 @@ class TrackingTest {
         rig.sql("GRANT USAGE ON SCHEMA twinrow TO " + role);
         for (String forgery : List.of(
                 "UPDATE twinrow.row_version SET stamped_at = 1",
-                "UPDATE twinrow.tracked_table SET truncated_at = 1",
-                "SELECT twinrow.stamp_truncate(1)",
+                "UPDATE twinrow.tracked_table SET site = 'x'",
+                "SELECT twinrow.stamp_truncate(1, 'x')",
+                "SELECT twinrow.stamp(1, '(2)', 'x', true, 1)",
+                "SELECT twinrow.lift('twinrow.version_floor', 9000000000000000)",
+                "SELECT setval('twinrow.version_ceiling', 1)",
                 "CALL twinrow.untrack('t')",
                 "CREATE TEMP TABLE mine (id int); CREATE TRIGGER x AFTER INSERT ON mine FOR EACH ROW EXECUTE FUNCTION twinrow.stamp_1()")) {
             assertThatThrownBy(() -> application.execute(forgery)).hasMessageContaining("permission denied");

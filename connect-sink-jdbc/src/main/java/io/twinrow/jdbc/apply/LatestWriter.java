@@ -166,7 +166,7 @@ public final class LatestWriter implements TableWriter {
                     conflictOf(steps.get(i), ruling).ifPresent(conflicts::add);
                 }
             }
-            return write(settlement, absent, steps.size() == 1);
+            return write(settlement, absent, steps.size() == 1) && versions.write(settlement.stamps(), found.keySet());
         });
         conflicts.forEach(conflict -> findings.add(new Findings.Conflicted(conflict)));
     }
@@ -189,7 +189,7 @@ public final class LatestWriter implements TableWriter {
             }
             throw e;
         }
-        return versions.write(settlement.stamps());
+        return true;
     }
 
     /** A trigger may suppress an update that changes nothing. */

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The versions of a tracked table's rows, in the open transaction. The application may be writing both. */
 public interface Versions {
@@ -31,8 +32,12 @@ public interface Versions {
     /** The versions of those keys that have one, and of the table's last truncate and purge. */
     Map<String, RowVersion> read(Collection<String> keys) throws SQLException;
 
-    /** Returns false if a key no longer has the version that its stamp replaces. */
-    boolean write(List<Settlement.Stamp> stamps) throws SQLException;
+    /**
+     * Returns false if a key no longer has the version that its stamp replaces.
+     *
+     * @param held the keys whose rows {@link #lock} found
+     */
+    boolean write(List<Settlement.Stamp> stamps, Set<String> held) throws SQLException;
 
     /** Deletes the rows that are older than a truncate, and rejects such rows from now on. */
     void truncate(RowVersion version) throws SQLException;

@@ -17,6 +17,13 @@ final class Purge {
     private static final Duration INTERVAL = Duration.ofHours(1);
     private static final int BATCH = 10_000;
 
+    /** A key that has had a stamp set aside needs only its newest row. */
+    private static final String SUPERSEDED = """
+            DELETE FROM twinrow.row_version WHERE ctid = ANY (ARRAY(
+                SELECT ctid FROM twinrow.row_version v
+                WHERE (table_id, row_key) IN (SELECT table_id, row_key FROM twinrow.row_version WHERE aside <> 0)
+                    AND %s FOR UPDATE SKIP LOCKED))""".formatted(Tracking.IS_SUPERSEDED);
+
     private static final String TOMBSTONES = """
             WITH gone AS (
                 DELETE FROM twinrow.row_version WHERE ctid = ANY (ARRAY(
@@ -25,7 +32,8 @@ final class Purge {
                 RETURNING table_id, stamped_at),
             remembered AS (
                 INSERT INTO twinrow.row_version AS v SELECT table_id, ?, max(stamped_at), '', false FROM gone GROUP BY 1
-                ON CONFLICT (table_id, row_key) DO UPDATE SET stamped_at = greatest(v.stamped_at, excluded.stamped_at))
+                ON CONFLICT (table_id, row_key, aside)
+                DO UPDATE SET stamped_at = greatest(v.stamped_at, excluded.stamped_at))
             SELECT count(*) FROM gone""";
 
     /** Not at once: the log may still hold their last changes. */
@@ -44,8 +52,11 @@ final class Purge {
     }
 
     void runIfDue() throws SQLException {
-        if (Instant.now().isBefore(due)
-                || Integer.parseInt(session.text(TOMBSTONES, retentionMicros, BATCH, VersionKey.PURGED)) == BATCH) {
+        if (Instant.now().isBefore(due)) {
+            return;
+        }
+        session.execute(SUPERSEDED);
+        if (Integer.parseInt(session.text(TOMBSTONES, retentionMicros, BATCH, VersionKey.PURGED)) == BATCH) {
             return;
         }
         for (long oid : session.query(DROPPED_TABLES, row -> row.getLong(1), retentionMicros)) {

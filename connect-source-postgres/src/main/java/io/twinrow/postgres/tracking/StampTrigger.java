@@ -16,7 +16,7 @@ import java.util.Set;
  *
  * @param id the table's number in {@code twinrow.tracked_table}
  */
-record StampTrigger(int id, TableId table, List<Attribute> key) {
+record StampTrigger(int id, String site, TableId table, List<Attribute> key) {
     static final String ON_TRUNCATE = VersionTables.TRIGGER + "_truncate";
 
     /** The types that print alike under all settings: bool, the integers, the texts, numeric and uuid. */
@@ -29,34 +29,29 @@ record StampTrigger(int id, TableId table, List<Attribute> key) {
             DECLARE
                 old_key text COLLATE "C";
                 new_key text COLLATE "C";
+                -- An assignment is cheaper than PERFORM.
+                stamped bigint;
             BEGIN
                 IF TG_OP = 'TRUNCATE' THEN
-                    PERFORM twinrow.stamp_truncate(%1$s);
+                    PERFORM twinrow.stamp_truncate(%1$s, %4$s);
                     RETURN NULL;
                 END IF;
                 BEGIN
                     IF TG_OP <> 'INSERT' THEN old_key := %2$s; END IF;
                     IF TG_OP <> 'DELETE' THEN new_key := %3$s; END IF;
                 EXCEPTION WHEN undefined_column OR datatype_mismatch THEN
-                    -- A key column was renamed or retyped. The key's types were: %6$s
+                    -- A key column was renamed or retyped. The key's types were: %5$s
                     IF TG_OP <> 'INSERT' THEN EXECUTE twinrow.key_query(%1$s) INTO old_key USING OLD; END IF;
                     IF TG_OP <> 'DELETE' THEN EXECUTE twinrow.key_query(%1$s) INTO new_key USING NEW; END IF;
                 END;
                 IF TG_OP = 'DELETE' OR old_key <> new_key THEN
-                    %4$s;
+                    stamped := twinrow.stamp(%1$s, old_key, %4$s, true, NULL);
                 END IF;
                 IF TG_OP <> 'DELETE' THEN
-                    %5$s;
+                    stamped := twinrow.stamp(%1$s, new_key, %4$s, false, NULL);
                 END IF;
                 RETURN NULL;
             END""";
-
-    private static final String STAMP = """
-            INSERT INTO twinrow.row_version AS v
-                    SELECT id, %s, greatest(twinrow.clock(), truncated_at + 1), site, %s
-                    FROM twinrow.tracked_table WHERE id = %s
-                    ON CONFLICT (table_id, row_key) DO UPDATE SET site = excluded.site, deleted = excluded.deleted,
-                        stamped_at = greatest(excluded.stamped_at, v.stamped_at + 1)""";
 
     /**
      * Anyone can turn the setting on, so it counts only for a user who could write versions anyway. Naming the tables
@@ -76,8 +71,7 @@ record StampTrigger(int id, TableId table, List<Attribute> key) {
                 id,
                 keyOf("OLD"),
                 keyOf("NEW"),
-                STAMP.formatted("old_key", true, id),
-                STAMP.formatted("new_key", false, id),
+                Session.literal(site),
                 key.stream().map(Attribute::type).toList());
     }
 

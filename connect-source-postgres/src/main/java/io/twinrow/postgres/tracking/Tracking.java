@@ -36,6 +36,11 @@ public final class Tracking {
     /** It is published, so that versions reach the source in the log, where the application cannot forge them. */
     public static final TableId VERSIONS = new TableId(WriteMark.OWN_SCHEMA, "row_version");
 
+    /** Whether the key of the row {@code v} of that table has a newer one. */
+    static final String IS_SUPERSEDED = """
+            EXISTS (SELECT FROM twinrow.row_version n WHERE (n.table_id, n.row_key) = (v.table_id, v.row_key)
+                AND (n.stamped_at, n.site) > (v.stamped_at, v.site))""";
+
     private static final Logger LOG = LoggerFactory.getLogger(Tracking.class);
 
     /** A sink, or another source, has created the same thing at this moment. */
@@ -178,7 +183,7 @@ public final class Tracking {
                 .flatMap(name -> plan.table().attributes().stream()
                         .filter(column -> column.name().equals(name)))
                 .toList();
-        var trigger = new StampTrigger(register(oid, key), plan.id(), key);
+        var trigger = new StampTrigger(register(oid, key), config.options().name(), plan.id(), key);
         if (!session.test(
                 "SELECT EXISTS (SELECT FROM pg_proc WHERE oid = to_regprocedure(?) AND prosrc = ?)",
                 trigger.function(),
@@ -189,6 +194,9 @@ public final class Tracking {
                 "SELECT count(*) = 2 FROM pg_trigger WHERE tgrelid = ?::oid AND tgfoid = to_regprocedure(?) AND tgenabled = 'A'",
                 oid,
                 trigger.function())) {
+            // The first lock displaces autovacuum and blocks no write. The application queues behind the next.
+            session.execute("LOCK " + Session.quote(plan.id()) + " IN SHARE UPDATE EXCLUSIVE MODE;"
+                    + " SET LOCAL lock_timeout = '100ms'");
             session.execute(trigger.createTriggers());
             LOG.info("{}: created the triggers that stamp its writes", plan.id());
         }

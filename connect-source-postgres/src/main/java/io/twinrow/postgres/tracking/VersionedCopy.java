@@ -51,7 +51,7 @@ public final class VersionedCopy {
                 .map(name -> "t." + Session.quote(name))
                 .toList());
         return "(SELECT v.stamped_at || ' ' || v.site FROM twinrow.row_version v WHERE v.table_id = " + id
-                + " AND v.row_key = " + rowKey + ')';
+                + " AND v.row_key = " + rowKey + " ORDER BY v.stamped_at DESC, v.site DESC LIMIT 1)";
     }
 
     /** The change for a row that was read with {@link #versionValue}. */
@@ -62,8 +62,8 @@ public final class VersionedCopy {
 
     /** The query for the key and the version of each deleted row. */
     public String tombstoneQuery() {
-        return "SELECT row_key, stamped_at || ' ' || site FROM twinrow.row_version WHERE deleted AND table_id = " + id
-                + " AND length(row_key) <= " + VersionKey.LONGEST;
+        return "SELECT row_key, stamped_at || ' ' || site FROM twinrow.row_version v WHERE deleted AND table_id = " + id
+                + " AND length(row_key) <= " + VersionKey.LONGEST + " AND NOT " + Tracking.IS_SUPERSEDED;
     }
 
     /** Null for a tombstone from when the table had another key. */

@@ -251,6 +251,31 @@ class ConflictTest {
     }
 
     @Test
+    void insertsUnderAnOldSnapshotSucceedAndConverge() throws SQLException {
+        sites.create("t", "id int PRIMARY KEY, v text").converging();
+        sites.all().forEach(site -> site.db.execute("INSERT INTO t VALUES (1, 'old'), (2, 'old')"));
+        sites.start();
+        a.shiftClock(Duration.ofHours(1));
+
+        try (Connection application = b.db.connect();
+                Statement statement = application.createStatement()) {
+            statement.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+            a.db.execute("DELETE FROM t WHERE id = 1");
+            sites.settle();
+            a.sink.pause();
+            b.db.execute("DELETE FROM t WHERE id = 2");
+            statement.execute("INSERT INTO t VALUES (1, 'after the delete'), (2, 'before the delete')");
+            a.db.execute("DELETE FROM t WHERE id = 2");
+            sites.await("the sink to wait", () -> b.sinkWaitsFor("advisory"));
+            statement.execute("COMMIT");
+        }
+        a.sink.resume();
+        sites.settle();
+
+        sites.expect("t", "(1,\"after the delete\")");
+    }
+
+    @Test
     void theSinkGivesWayInADeadlock() throws SQLException {
         sites.create("t", "id int PRIMARY KEY, v text").converging();
         sites.all().forEach(site -> site.db.execute("INSERT INTO t VALUES (1, 'old'), (2, 'old')"));
@@ -261,12 +286,7 @@ class ConflictTest {
             application.setAutoCommit(false);
             statement.execute("SELECT FROM t WHERE id = 2 FOR UPDATE");
             a.db.execute("UPDATE t SET v = 'a'");
-            sites.await(
-                    "the sink to wait",
-                    () -> b.admin.count(
-                                    "pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'"
-                                            + " AND application_name = 'twinrow " + b.sink.name() + "'")
-                            > 0);
+            sites.await("the sink to wait", () -> b.sinkWaitsFor("transactionid"));
             statement.execute("UPDATE t SET v = 'b' WHERE id = 1");
             application.commit();
         }

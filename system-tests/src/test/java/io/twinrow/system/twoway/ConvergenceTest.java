@@ -78,9 +78,12 @@ class ConvergenceTest {
     }
 
     private static void expectConvergence(Sites sites) {
-        String newest =
-                "SELECT row_key, stamped_at, site, deleted FROM twinrow.row_version WHERE stamped_at > (SELECT truncated_at"
-                        + " FROM twinrow.tracked_table WHERE id = table_id AND relation = 't'::regclass) ORDER BY 1";
+        String newest = """
+                SELECT DISTINCT ON (row_key) row_key, stamped_at, v.site, deleted
+                FROM twinrow.row_version v JOIN twinrow.tracked_table ON id = table_id
+                WHERE relation = 't'::regclass AND stamped_at > ALL (
+                    SELECT stamped_at FROM twinrow.row_version WHERE table_id = id AND row_key = 'truncated')
+                ORDER BY 1, 2 DESC, 3 DESC""";
         sites.await(
                 "equal versions",
                 () -> sites.all().stream()

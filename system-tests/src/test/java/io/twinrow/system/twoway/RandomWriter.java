@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 final class RandomWriter implements AutoCloseable {
     private static final int KEYS = 40;
 
-    /** A key change onto a key that is taken, and a server that the test has crashed. */
+    /** A key that is taken, and a server that the test has crashed. */
     private static final Pattern EXPECTED = Pattern.compile("23505|08...|57P0.");
 
     private final AtomicLong writes = new AtomicLong();
@@ -59,7 +59,7 @@ final class RandomWriter implements AutoCloseable {
 
     private static String next(String site, Random random) {
         String template =
-                switch (random.nextInt(8)) {
+                switch (random.nextInt(9)) {
                     case 0, 1 -> "INSERT INTO t VALUES (%1$d, '%3$s', 0) ON CONFLICT (id) DO UPDATE SET v = '%3$s'";
                     case 2 -> "INSERT INTO t VALUES (%1$d, '%3$s', 0) ON CONFLICT DO NOTHING";
                     case 3 -> "UPDATE t SET v = '%3$s', n = n + 1 WHERE id BETWEEN %1$d AND %1$d + 2";
@@ -67,6 +67,8 @@ final class RandomWriter implements AutoCloseable {
                     case 5 -> "UPDATE t SET id = %2$d WHERE id = %1$d AND NOT EXISTS (SELECT FROM t WHERE id = %2$d)";
                     case 6 ->
                         "DELETE FROM t WHERE id = %1$d; INSERT INTO t VALUES (%1$d, '%3$s', 1) ON CONFLICT DO NOTHING";
+                    case 7 ->
+                        "BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT pg_sleep(0.02); INSERT INTO t VALUES (%1$d, '%3$s', 2); COMMIT";
                     default ->
                         "BEGIN; SAVEPOINT s; DELETE FROM t WHERE id = %1$d; ROLLBACK TO s; UPDATE t SET n = -n WHERE id = %2$d; COMMIT";
                 };

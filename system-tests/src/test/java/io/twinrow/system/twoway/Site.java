@@ -84,6 +84,12 @@ final class Site implements AutoCloseable {
                 + ") $$");
     }
 
+    boolean sinkWaitsFor(String event) {
+        return admin.count("pg_stat_activity WHERE datname = current_database() AND wait_event = '" + event
+                        + "' AND application_name = 'twinrow " + sink.name() + "'")
+                > 0;
+    }
+
     void awaitSlot() {
         Await.until(name + "'s slot", () -> {
             source.assertHealthy();

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import io.twinrow.common.change.Row;
 import io.twinrow.common.version.RowVersion;
 import io.twinrow.common.version.VersionKey;
-import io.twinrow.jdbc.Groups;
 import io.twinrow.jdbc.conflict.Settlement.Stamp;
 import io.twinrow.jdbc.dialect.Attempt;
 import io.twinrow.jdbc.dialect.RowShape;
@@ -15,8 +14,11 @@ import io.twinrow.jdbc.dialect.Versions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -33,13 +35,17 @@ final class PostgresVersions implements Versions {
     private static final String INSERT = """
             INSERT INTO twinrow.row_version SELECT %s, %s, %s::bigint, %s, %s::boolean FROM %s ON CONFLICT DO NOTHING""";
 
+    /** Any write since the judgement has a version after the one that was read, wherever that was kept. */
     private static final String UPDATE = """
             UPDATE twinrow.row_version v SET stamped_at = %3$s::bigint, site = %4$s, deleted = %5$s::boolean FROM %8$s
-            WHERE table_id = %1$s AND row_key = %2$s AND stamped_at = %6$s::bigint AND site = %7$s""";
+            WHERE table_id = %1$s AND row_key = %2$s AND aside = 0 AND (stamped_at, site) <= (%6$s::bigint, %7$s)""";
 
     private static final String RESTAMP = """
-             ON CONFLICT (table_id, row_key) DO UPDATE
+             ON CONFLICT (table_id, row_key, aside) DO UPDATE
             SET stamped_at = excluded.stamped_at, site = excluded.site, deleted = excluded.deleted""";
+
+    private static final String CEILING = "twinrow.version_ceiling";
+    private static final String FLOOR = "twinrow.version_floor";
 
     private final Sql sql;
     private final RowShape shape;
@@ -91,51 +97,45 @@ final class PostgresVersions implements Versions {
         String query = "SELECT " + columns.stream().map(PostgresColumn::text).collect(joining(", ")) + ", s.i FROM "
                 + staging.table() + " JOIN " + table.own() + " t ON " + condition + " FOR NO KEY UPDATE OF t";
         int[] values = IntStream.range(0, columns.size()).toArray();
-        return toMap(sql.query(
+        return sql.query(
                 query,
                 row -> Map.entry(
                         keys.get(row.getInt(values.length + 1) - 1),
                         Sql.row(row).project(values)),
-                staging.values()));
+                staging.values()).stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     @Override
     public Map<String, RowVersion> read(Collection<String> keys) throws SQLException {
-        String[] wanted = Stream.concat(keys.stream(), Stream.of(VersionKey.TRUNCATED, VersionKey.PURGED))
-                .toArray(String[]::new);
-        return toMap(sql.query(
-                "SELECT row_key, stamped_at, site FROM twinrow.row_version WHERE table_id = ? AND row_key = ANY (?::text[])",
-                row -> Map.entry(row.getString(1), new RowVersion(row.getLong(2), row.getString(3))),
-                tracked.id(),
-                sql.connection().createArrayOf("text", wanted)));
+        return newest(
+                Stream.concat(keys.stream(), Stream.of(VersionKey.TRUNCATED, VersionKey.PURGED))
+                        .toList(),
+                "true");
     }
 
+    /**
+     * A stamp that the application sets aside does not touch the row that this updates. One made after the ceiling is
+     * lifted is later than ours, so it is enough to look for those made before. The locks on the table's rows have
+     * waited for them, except where a key has no row.
+     */
     @Override
-    public boolean write(List<Stamp> stamps) throws SQLException {
-        for (List<Stamp> alike : Groups.of(stamps, stamp -> stamp.replaces() == null)) {
-            var staging = new Staging(sql.connection());
-            List<Object> parts = new ArrayList<>(List.of(tracked.id()));
-            parts.add(stage(staging, alike, Stamp::key));
-            parts.add(stage(staging, alike, stamp -> stamp.version().micros()));
-            parts.add(stage(staging, alike, stamp -> stamp.version().site()));
-            parts.add(stage(staging, alike, Stamp::deleted));
-            boolean fresh = alike.get(0).replaces() == null;
-            if (!fresh) {
-                parts.add(stage(
-                        staging,
-                        alike,
-                        stamp -> requireNonNull(stamp.replaces()).micros()));
-                parts.add(stage(
-                        staging,
-                        alike,
-                        stamp -> requireNonNull(stamp.replaces()).site()));
-            }
-            parts.add(staging.table());
-            if (sql.update((fresh ? INSERT : UPDATE).formatted(parts.toArray()), staging.values()) != alike.size()) {
-                return false;
-            }
+    public boolean write(List<Stamp> stamps, Set<String> held) throws SQLException {
+        if (stamps.isEmpty()) {
+            return true;
         }
-        return true;
+        List<Stamp> replacing =
+                stamps.stream().filter(stamp -> stamp.replaces() != null).toList();
+        int written = replacing.isEmpty() ? 0 : store(replacing, true);
+        if (written < stamps.size() && written + store(stamps, false) < stamps.size()) {
+            return false;
+        }
+        lift(CEILING, Collections.max(stamps.stream().map(Stamp::version).toList()));
+        if (stamps.stream().anyMatch(stamp -> stamp.deleted() && !held.contains(stamp.key()))) {
+            sql.texts("SELECT twinrow.await_asides(?)", tracked.id());
+        }
+        Map<String, RowVersion> aside = newest(stamps.stream().map(Stamp::key).toList(), "aside <> 0");
+        return stamps.stream().noneMatch(stamp -> aside.getOrDefault(stamp.key(), RowVersion.UNTRACKED)
+                .isAfter(Objects.requireNonNullElse(stamp.replaces(), RowVersion.UNTRACKED)));
     }
 
     @Override
@@ -160,13 +160,47 @@ final class PostgresVersions implements Versions {
                 VersionKey.TRUNCATED,
                 version.micros(),
                 version.site());
-        sql.update("UPDATE twinrow.tracked_table SET truncated_at = ? WHERE id = ?", version.micros(), id);
+        lift(CEILING, version);
+        lift(FLOOR, version);
     }
 
     @Override
     public void deleteUntracked() throws SQLException {
         lockTable();
         sql.update(deleteUnless("v.stamped_at > 0"));
+    }
+
+    private Map<String, RowVersion> newest(List<String> keys, String condition) throws SQLException {
+        return sql
+                .query(
+                        "SELECT row_key, stamped_at, site FROM twinrow.row_version"
+                                + " WHERE table_id = ? AND row_key = ANY (?::text[]) AND " + condition,
+                        row -> Map.entry(row.getString(1), new RowVersion(row.getLong(2), row.getString(3))),
+                        tracked.id(),
+                        sql.connection().createArrayOf("text", keys.toArray()))
+                .stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, Map.Entry::getValue, (one, other) -> one.isAfter(other) ? one : other));
+    }
+
+    /** Returns how many were written. */
+    private int store(List<Stamp> stamps, boolean replacing) throws SQLException {
+        var staging = new Staging(sql.connection());
+        List<Object> parts = new ArrayList<>(List.of(tracked.id()));
+        parts.add(stage(staging, stamps, Stamp::key));
+        parts.add(stage(staging, stamps, stamp -> stamp.version().micros()));
+        parts.add(stage(staging, stamps, stamp -> stamp.version().site()));
+        parts.add(stage(staging, stamps, Stamp::deleted));
+        if (replacing) {
+            parts.add(stage(staging, stamps, stamp -> requireNonNull(stamp.replaces()).micros()));
+            parts.add(stage(staging, stamps, stamp -> requireNonNull(stamp.replaces()).site()));
+        }
+        parts.add(staging.table());
+        return sql.update((replacing ? UPDATE : INSERT).formatted(parts.toArray()), staging.values());
+    }
+
+    private void lift(String bound, RowVersion version) throws SQLException {
+        sql.texts("SELECT twinrow.lift(?::regclass, ?)", bound, version.micros());
     }
 
     /** Readers go on. */
@@ -187,9 +221,5 @@ final class PostgresVersions implements Versions {
 
     private static String stage(Staging staging, List<Stamp> stamps, Function<Stamp, Object> part) throws SQLException {
         return staging.add(stamps.stream().map(part).map(Object::toString).toArray(String[]::new));
-    }
-
-    private static <T> Map<String, T> toMap(List<Map.Entry<String, T>> entries) {
-        return entries.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 }

@@ -69,14 +69,19 @@ record TrackedTable(int id, List<String> key) {
     private static void requireGrants(Sql sql, TableId name) throws SQLException {
         List<String> lacking = sql.texts("""
                 SELECT quote_ident(session_user)
-                FROM unnest('{twinrow.row_version, twinrow.tracked_table}'::text[]) own, unnest('{SELECT, INSERT, UPDATE, DELETE}'::text[]) needed
-                WHERE NOT has_table_privilege(session_user, own, needed)""");
+                WHERE NOT has_table_privilege(session_user, 'twinrow.tracked_table', 'SELECT')
+                    OR EXISTS (SELECT FROM unnest('{SELECT, INSERT, UPDATE}'::text[]) needed
+                        WHERE NOT has_table_privilege(session_user, 'twinrow.row_version', needed))
+                    OR EXISTS (SELECT FROM unnest('{twinrow.version_floor, twinrow.version_ceiling}'::text[]) bound,
+                            unnest('{SELECT, UPDATE}'::text[]) needed
+                        WHERE NOT has_sequence_privilege(session_user, bound, needed))""");
         if (!lacking.isEmpty()) {
             throw refusal(
                     name,
                     "the right to write versions",
-                    "run GRANT SELECT, INSERT, UPDATE, DELETE ON twinrow.row_version, twinrow.tracked_table TO "
-                            + lacking.get(0));
+                    """
+                    run GRANT SELECT, INSERT, UPDATE ON twinrow.row_version, twinrow.tracked_table TO %1$s; \
+                    GRANT SELECT, UPDATE ON twinrow.version_floor, twinrow.version_ceiling TO %1$s""".formatted(lacking.get(0)));
         }
     }
 
