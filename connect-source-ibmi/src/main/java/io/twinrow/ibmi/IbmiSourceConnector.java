@@ -4,12 +4,12 @@ import io.twinrow.common.ReplicationException;
 import io.twinrow.common.Version;
 import io.twinrow.common.config.Validation;
 import io.twinrow.common.source.SourceOptions;
-import io.twinrow.ibmi.catalog.Catalog;
+import io.twinrow.ibmi.catalog.Database;
 import io.twinrow.ibmi.catalog.Inventory;
+import io.twinrow.ibmi.catalog.JdbcDatabase;
 import io.twinrow.ibmi.host.ApiJob;
 import io.twinrow.ibmi.progress.Progress;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -63,17 +63,17 @@ public final class IbmiSourceConnector extends SourceConnector {
 
     private static void validateOnHost(IbmiConfig config, Validation validation) {
         String option = SourceOptions.USER;
-        try (Connection connection = config.host().openDatabase();
+        try (Database database = JdbcDatabase.open(config.host());
                 ApiJob job = config.host().openApiJob()) {
             option = SourceOptions.TABLE_INCLUDE_LIST;
-            Inventory.take(config.rules(), new Catalog(connection), job)
+            Inventory.take(config.rules(), database, job)
                     .allProblems()
                     .forEach(problem -> validation.reject(problem.option(), problem.message()));
         } catch (IOException e) {
             validation.reject(SourceOptions.HOSTNAME, "Cannot reach " + config.host() + ": " + e);
         } catch (SQLException e) {
             validation.reject(
-                    SourceOptions.USER, String.valueOf(Catalog.refused(e).getMessage()));
+                    SourceOptions.USER, String.valueOf(JdbcDatabase.refused(e).getMessage()));
         } catch (ReplicationException e) {
             validation.reject(option, String.valueOf(e.getMessage()));
         }

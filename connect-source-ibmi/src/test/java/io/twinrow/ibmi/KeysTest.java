@@ -17,7 +17,7 @@ class KeysTest {
     static final String UNIQUE = "                            UNIQUE";
 
     @AutoClose
-    final ScratchLibrary library = ScratchLibrary.anywhere();
+    final ScratchLibrary library = newLibrary();
 
     @AutoClose
     final Source source = new Source(library);
@@ -138,5 +138,10 @@ class KeysTest {
 
     private void assertExactWithRrn() {
         assertThat(source.catchUp().rows("F")).isEqualTo(library.rows("SELECT NUM, NAME, RRN(T) FROM $L.F T"));
+    }
+
+    /** {@link RealIbmiTest} runs these cases on a real system too. */
+    ScratchLibrary newLibrary() {
+        return ScratchLibrary.simulated("SHOP");
     }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class ObjectsTest {
     @AutoClose
     final ScratchLibrary library =
-            ScratchLibrary.anywhere().physicalFile("F", "", FORMAT, NUMBER).sql("INSERT INTO $L.F VALUES (1)");
+            newLibrary().physicalFile("F", "", FORMAT, NUMBER).sql("INSERT INTO $L.F VALUES (1)");
 
     @AutoClose
     final Source source = new Source(library);
@@ -195,5 +195,10 @@ class ObjectsTest {
     private void addMember(String member, int number) {
         library.cl("ADDPFM FILE($L/F) MBR(" + member + ")");
         library.sql("INSERT INTO " + library.member("F", member) + " VALUES (" + number + ")");
+    }
+
+    /** {@link RealIbmiTest} runs these cases on a real system too. */
+    ScratchLibrary newLibrary() {
+        return ScratchLibrary.simulated("SHOP");
     }
 }

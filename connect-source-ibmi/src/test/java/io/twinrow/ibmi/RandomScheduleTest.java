@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Several jobs write at random, in and between the ranges of copies, while the source crashes, loses its stored offsets'
- * updates and is asked to copy again. The {@link Twin} judges each change; the files judge the end. {@code -Dseeds=500}
+ * updates, gets an older offset back and is asked to copy again. The {@link Twin} judges each change; the files judge the end. {@code -Dseeds=500}
  * runs more.
  */
 class RandomScheduleTest {
@@ -60,6 +60,7 @@ class RandomScheduleTest {
         work(80);
         library.host().faults().afterQuery(sql -> work(sql.contains("RRN(T)") ? 4 : 0));
         source.restart();
+        Runnable wake = () -> {};
         for (int round = 0; round < 30; round++) {
             work(8);
             switch (machine.get(() -> random.nextInt(24))) {
@@ -67,6 +68,11 @@ class RandomScheduleTest {
                 case 2 -> source.recopy(FILES.get(round % FILES.size())).restart();
                 case 3, 4 -> source.storeOffsets(false);
                 case 5, 6, 7, 8 -> source.storeOffsets(true);
+                case 9 -> wake = source.progress().generation() > 0 ? source.freeze() : wake;
+                case 10 -> {
+                    wake.run();
+                    source.restart();
+                }
                 default -> {}
             }
             source.poll();

@@ -10,6 +10,7 @@ import io.twinrow.common.change.Operation;
 import io.twinrow.common.record.RecordReader;
 import io.twinrow.common.table.Layout;
 import io.twinrow.common.table.TableId;
+import io.twinrow.ibmi.catalog.Database;
 import io.twinrow.ibmi.progress.Progress;
 import io.twinrow.simulated.ibmi.ScratchLibrary;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
@@ -38,6 +40,7 @@ final class Source implements AutoCloseable {
     private Map<String, ?> stored;
     private boolean storing = true;
     private int requests;
+    private UnaryOperator<Database> standIn = UnaryOperator.identity();
 
     Source(ScratchLibrary library) {
         this.library = library;
@@ -62,7 +65,7 @@ final class Source implements AutoCloseable {
     /** Starts a new task from the stored offset, without polling it. */
     Source restart() {
         close();
-        task = new IbmiSourceTask();
+        task = new IbmiSourceTask(standIn);
         task.initialize(new Context());
         task.start(options);
         return this;
@@ -83,6 +86,21 @@ final class Source implements AutoCloseable {
     /** Whether the worker's offset flushes happen. */
     Source storeOffsets(boolean store) {
         storing = store;
+        return this;
+    }
+
+    /** Remembers the last offset. Running the result stores it, as a frozen task does when it wakes. */
+    Runnable freeze() {
+        Map<String, ?> old = sent;
+        return () -> {
+            close();
+            sent = old;
+            stored = old;
+        };
+    }
+
+    Source behind(UnaryOperator<Database> database) {
+        standIn = database;
         return this;
     }
 

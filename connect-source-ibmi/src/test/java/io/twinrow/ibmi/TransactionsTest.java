@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TransactionsTest {
     @AutoClose
-    final ScratchLibrary library = ScratchLibrary.anywhere()
+    final ScratchLibrary library = newLibrary()
             .sql("CREATE TABLE $L.T (ID INT NOT NULL PRIMARY KEY, V VARCHAR(9))", "INSERT INTO $L.T VALUES (1, 'a')");
 
     @AutoClose
@@ -166,7 +166,13 @@ class TransactionsTest {
                 .contains("$L.T", "on.replicated.change=skip", "No application may use that profile");
         assertThat(source.set("on.replicated.change", "skip").start().changes()).containsExactly("r 1|a");
         library.sql("INSERT INTO $L.T VALUES (3, 'sink')");
-        assertThat(source.set("on.replicated.change", "forward").start().changes())
-                .containsExactly("r 1|a", "c 3|sink");
+        assertThat(source.set("on.replicated.change", "forward").restart().failure())
+                .contains("$L.T", "no sink's mark", "recopy");
+        source.recopy("T").start().assertExact("T");
+    }
+
+    /** {@link RealIbmiTest} runs these cases on a real system too. */
+    ScratchLibrary newLibrary() {
+        return ScratchLibrary.simulated("SHOP");
     }
 }

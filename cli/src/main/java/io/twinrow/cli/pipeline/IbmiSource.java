@@ -13,14 +13,13 @@ import io.twinrow.ibmi.IbmiConfig;
 import io.twinrow.ibmi.IbmiSourceConnector;
 import io.twinrow.ibmi.catalog.CapturedFile;
 import io.twinrow.ibmi.catalog.CapturedMember;
-import io.twinrow.ibmi.catalog.Catalog;
+import io.twinrow.ibmi.catalog.Database;
 import io.twinrow.ibmi.catalog.Inventory;
-import io.twinrow.ibmi.catalog.RowReader;
+import io.twinrow.ibmi.catalog.JdbcDatabase;
 import io.twinrow.ibmi.host.ApiJob;
 import io.twinrow.ibmi.progress.Progress;
 import io.twinrow.ibmi.progress.TableProgress;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,14 +30,12 @@ import java.util.Optional;
 /** An IBM i, through its connector's own catalog and row decoders. */
 final class IbmiSource implements Source {
     private final IbmiConfig config;
-    private final Connection connection;
-    private final RowReader reader;
+    private final Database database;
     private final Map<TableId, CapturedMember> members = new HashMap<>();
 
-    private IbmiSource(IbmiConfig config, Connection connection) {
+    private IbmiSource(IbmiConfig config, Database database) {
         this.config = config;
-        this.connection = connection;
-        reader = new RowReader(connection);
+        this.database = database;
     }
 
     static Source open(ConnectorFile file) throws SQLException {
@@ -47,7 +44,7 @@ final class IbmiSource implements Source {
                 file, IbmiSourceConnector.validateOptions(properties).result());
         var config = new IbmiConfig(properties);
         try {
-            return new IbmiSource(config, config.host().openDatabase());
+            return new IbmiSource(config, JdbcDatabase.open(config.host()));
         } catch (IOException e) {
             throw file.error(SourceOptions.HOSTNAME, "Cannot reach " + config.host() + ": " + e.getMessage());
         }
@@ -89,7 +86,7 @@ final class IbmiSource implements Source {
     public List<SourceTable> tables() throws SQLException {
         Inventory inventory;
         try (ApiJob job = config.host().openApiJob()) {
-            inventory = Inventory.take(config.rules(), new Catalog(connection), job);
+            inventory = Inventory.take(config.rules(), database, job);
         } catch (IOException e) {
             throw new CommandException("Cannot reach " + config.host() + ": " + e.getMessage(), e);
         }
@@ -111,7 +108,7 @@ final class IbmiSource implements Source {
     public Rows rows(SourceTable table, List<String> columns) {
         CapturedMember member = requireNonNull(members.get(table.id()));
         int[] wanted = table.layout().indexesOf(columns);
-        return visitor -> reader.forEachRow(member, row -> visitor.accept(row.project(wanted)));
+        return visitor -> database.forEachRow(member, row -> visitor.accept(row.project(wanted)));
     }
 
     /** A journal position's place among the connector's own is known only to its offset, so only movement can be seen. */
@@ -132,6 +129,6 @@ final class IbmiSource implements Source {
 
     @Override
     public void close() throws SQLException {
-        connection.close();
+        database.close();
     }
 }

@@ -40,7 +40,7 @@ final class Epochs {
         // In a two-way mesh every site receives from several sources, which all hold the same rows.
         boolean shared = !history
                 && !target.progress().sharing(table.twin()).isEmpty()
-                && target.catalog().capturingSources(table.describe().id()).isEmpty();
+                && !target.catalog().isTwoWay(table.describe().id());
         return new EpochRule.Facts(
                 bound.writer().isEmpty(),
                 history || bound.binding().keys().isEnforced(),

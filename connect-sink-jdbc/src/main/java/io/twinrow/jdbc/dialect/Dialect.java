@@ -50,4 +50,7 @@ public interface Dialect {
 
     /** Reports, against the options at fault, what would keep a task from running. It changes nothing. */
     void check(SinkConfig config, Validation validation) throws SQLException;
+
+    /** Frees what the dialect holds besides the connection. */
+    default void close() throws SQLException {}
 }

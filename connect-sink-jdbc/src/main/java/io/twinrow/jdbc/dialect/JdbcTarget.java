@@ -108,6 +108,11 @@ public final class JdbcTarget implements Target {
     @Override
     public void close() {
         close(sql.connection());
+        try {
+            dialect.close();
+        } catch (SQLException e) {
+            LOG.debug("A further connection was already broken", e);
+        }
     }
 
     private static void close(Connection connection) {

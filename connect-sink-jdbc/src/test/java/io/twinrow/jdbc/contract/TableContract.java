@@ -3,7 +3,6 @@ package io.twinrow.jdbc.contract;
 import static io.twinrow.jdbc.rig.Feed.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.twinrow.common.position.Epoch;
 import io.twinrow.common.table.Column;
@@ -46,7 +45,6 @@ abstract class TableContract extends Contract {
 
     @Test
     void severalChangesBeforeTheNextRowAreFollowed() {
-        assumeTrue(rig.db.renamesColumns(), "This database cannot rename a column");
         rig.set("auto.create", "true", "auto.evolve", "true");
         Feed t = rig.feed("t", Rig.ID, "id integer not null", "v varchar(3)", "gone integer not null")
                 .insert("1|a|5");
@@ -56,29 +54,33 @@ abstract class TableContract extends Contract {
                 column(2, "w varchar(30)"),
                 column(4, "v integer not null = 7"));
         t.insert("5000000000|much longer|8");
-        rig.expect("id, w, v, gone FROM t", "1|a|7|5", "5000000000|much longer|8|NULL");
+        if (!refusesRename("1|a|5")) {
+            rig.expect("id, w, v, gone FROM t", "1|a|7|5", "5000000000|much longer|8|NULL");
+        }
     }
 
     @Test
     void swappedNamesKeepTheirValues() {
-        assumeTrue(rig.db.renamesColumns(), "This database cannot rename a column");
         rig.set("auto.create", "true", "auto.evolve", "true");
         Feed t = rig.feed("t", Rig.ID, "id integer not null", "a varchar(3)", "b varchar(3)")
                 .insert("1|a|b");
         t.alter(Rig.ID, ID, column(2, "b varchar(3)"), column(3, "a varchar(3)"))
                 .insert("2|x|y");
-        rig.expect("id, b, a FROM t", "1|a|b", "2|x|y");
+        if (!refusesRename("1|a|b")) {
+            rig.expect("id, b, a FROM t", "1|a|b", "2|x|y");
+        }
     }
 
     @Test
     void aColumnDroppedAndAddedAgainStartsEmpty() {
-        assumeTrue(rig.db.renamesColumns(), "This database cannot rename a column");
         rig.set("auto.create", "true", "auto.evolve", "true");
         rig.feed(Rig.ID)
                 .insert("1|old")
                 .alter(Rig.ID, ID, column(3, "v varchar(20)"))
                 .insert("2|new");
-        rig.expectRows("1|NULL", "2|new");
+        if (!refusesRename("1|old")) {
+            rig.expectRows("1|NULL", "2|new");
+        }
     }
 
     @ParameterizedTest
@@ -98,24 +100,27 @@ abstract class TableContract extends Contract {
 
     @Test
     void withoutAutoEvolveANewOrRenamedColumnStopsWithItsDdl() {
-        assumeTrue(rig.db.renamesColumns(), "This database cannot rename a column");
         rig.db.execute(KEYED);
         rig.feed(Rig.ID)
                 .insert("1|a")
                 .alter(Rig.ID, ID, column(2, "w varchar(20)"), column(3, "n integer = 4"))
                 .insert("2|b|5");
-        runRemedy(rig.expectStop("t:", "auto.evolve=true"));
-        rig.expect("id, w, n FROM t", "1|a|4", "2|b|5");
+        if (!refusesRename("1|a")) {
+            runRemedy(rig.expectStop("t:", "auto.evolve=true"));
+            rig.expect("id, w, n FROM t", "1|a|4", "2|b|5");
+        }
     }
 
     @Test
     void aSlowPartitionMayStillHaveTheOldColumns() {
-        assumeTrue(rig.db.renamesColumns(), "This database cannot rename a column");
         usePartitions(2);
         rig.set("auto.create", "true", "auto.evolve", "true");
         Feed t = rig.feed(Rig.ID).insert("1|a", "2|b");
         t.alter(Rig.ID, ID, column(2, "w varchar(20)"), column(3, "n integer = 4"))
                 .insert("3|c|5", "4|d|6");
+        if (refusesRename("1|a", "2|b")) {
+            return;
+        }
         rig.newTask(partition -> partition.partition() == 0).drain();
         rig.newTask(partition -> partition.partition() == 1).drain();
         rig.expect("id, w, n FROM t", "1|a|4", "2|b|4", "3|c|5", "4|d|6");
@@ -169,5 +174,19 @@ abstract class TableContract extends Contract {
         rig.expectStop("would mix", "${member}");
         rig.set("table.name.format", "${table}_${member}");
         rig.expect("id FROM t_m2", "1");
+    }
+
+    /** Where columns cannot be renamed, checks that the task stops and that no row has the new layout. */
+    private boolean refusesRename(String... earlierRows) {
+        if (rig.db.renamesColumns()) {
+            return false;
+        }
+        rig.expectStop("must become", "cannot rename");
+        // With several partitions, the stop may come before one of them has been read.
+        assertThat(rig.db.query("SELECT * FROM t"))
+                .isNotEmpty()
+                .doesNotHaveDuplicates()
+                .isSubsetOf(earlierRows);
+        return true;
     }
 }

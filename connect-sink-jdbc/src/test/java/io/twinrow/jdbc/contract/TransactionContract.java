@@ -22,16 +22,16 @@ abstract class TransactionContract extends Contract {
     @ParameterizedTest
     @ValueSource(longs = {1, 1 << 24})
     void noPartOfATransactionIsSeenEvenIfItIsReplayedOrTooLargeToHold(long bytes) {
-        assumeTrue(bytes > 1 || rig.db.hidesUncommittedRows(), "This database shows an open transaction's rows");
         rig.holdingAtMost(bytes).set("auto.create", "true", "batch.size", "2");
         Feed t = rig.feed(Rig.ID).inSingleTopic().insert("1|a");
         Feed u = rig.feed("u", Rig.ID, "id integer not null").inSingleTopic();
         rig.expectRows("1|a");
         t.ending(false).insert("2|b", "3|c", "4|d").update("4|d", "5|d");
-        rig.expectRows("1|a");
+        expectCommitted("1|a");
         t.replay(9);
-        rig.expectRows("1|a");
+        rig.drain();
         assertThat(rig.task().safeOffsets().values()).containsExactly(1L);
+        expectCommitted("1|a");
         u.insert("1");
         rig.expectRows("1|a", "2|b", "3|c", "5|d");
         rig.expect("id FROM u", "1");
@@ -53,17 +53,19 @@ abstract class TransactionContract extends Contract {
 
     @Test
     void whatACascadeHasDoneIsNotDoneAgain() {
-        assumeTrue(rig.db.cascadesUpdates(), "This database has no ON UPDATE CASCADE");
         assumeTrue(rig.db.enforcesForeignKeys());
-        rig.db.execute(KEYED, CHILD.formatted(" ON DELETE CASCADE ON UPDATE CASCADE"));
+        rig.db.execute(
+                KEYED, CHILD.formatted(" ON DELETE CASCADE" + (rig.db.cascadesUpdates() ? " ON UPDATE CASCADE" : "")));
         rig.set("on.missing.row", "fail", "on.conflict", "fail");
         Feed t = rig.feed(Rig.ID).inSingleTopic().insert("1|a", "2|b");
         Feed c = child().inSingleTopic().insert("1|1", "2|2");
-        t.update("1|a", "3|a");
-        c.update("1|1", "1|3");
+        if (rig.db.cascadesUpdates()) {
+            t.update("1|a", "3|a");
+            c.update("1|1", "1|3");
+        }
         t.delete("2|b");
         c.delete("2|2");
-        rig.expect("* FROM c", "1|3");
+        rig.expect("* FROM c", rig.db.cascadesUpdates() ? "1|3" : "1|1");
     }
 
     @Test
@@ -84,5 +86,14 @@ abstract class TransactionContract extends Contract {
         t.copy(Cause.RECOPY, "1|b");
         runRemedy(rig.expectStop("refer to it"));
         rig.expect("v FROM c JOIN t ON t.id = c.t", "b");
+    }
+
+    /** Where readers see an open transaction's rows, ends the task first, which rolls that transaction back. */
+    private void expectCommitted(String... rows) {
+        rig.drain();
+        if (!rig.db.hidesUncommittedRows()) {
+            rig.restart();
+        }
+        assertThat(rig.db.query("SELECT id, v FROM t")).containsExactlyInAnyOrder(rows);
     }
 }

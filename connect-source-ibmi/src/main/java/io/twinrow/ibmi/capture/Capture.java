@@ -8,14 +8,13 @@ import io.twinrow.common.source.Topics;
 import io.twinrow.common.task.Retries;
 import io.twinrow.common.task.TaskMetrics;
 import io.twinrow.ibmi.catalog.CaptureRules;
-import io.twinrow.ibmi.catalog.Catalog;
+import io.twinrow.ibmi.catalog.Database;
 import io.twinrow.ibmi.catalog.Inventory;
-import io.twinrow.ibmi.catalog.RowReader;
+import io.twinrow.ibmi.catalog.JdbcDatabase;
 import io.twinrow.ibmi.host.ApiJob;
 import io.twinrow.ibmi.host.Host;
 import io.twinrow.ibmi.progress.Progress;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +34,7 @@ public final class Capture implements AutoCloseable {
     private static final long IDLE_MS = 2;
 
     private final Host host;
+    private final Database.Opener databases;
     private final CaptureRules rules;
     private final Retries retries;
     private final Outbox outbox;
@@ -56,11 +56,13 @@ public final class Capture implements AutoCloseable {
     public Capture(
             String connector,
             Host host,
+            Database.Opener databases,
             CaptureRules rules,
             SourceId source,
             Retries retries,
             Supplier<Progress> store) {
         this.host = host;
+        this.databases = databases;
         this.rules = rules;
         this.retries = retries;
         safe = store.get();
@@ -82,7 +84,7 @@ public final class Capture implements AutoCloseable {
             retry(e);
         } catch (SQLException e) {
             if (!Retries.mayPass(e)) {
-                throw Catalog.refused(e);
+                throw JdbcDatabase.refused(e);
             }
             retry(e);
         }
@@ -131,13 +133,11 @@ public final class Capture implements AutoCloseable {
         ApiJob job = host.openApiJob();
         Session opened = null;
         try {
-            Connection database = host.openDatabase();
-            var catalog = new Catalog(database);
-            var tables = new Tables(rules, catalog, topics, generations, safe.tables());
+            Database database = databases.open();
+            var tables = new Tables(rules, database, topics, generations, safe);
             var deliveries = new Deliveries(emitter, outbox);
-            opened = new Session(
-                    database, job, new Shared(rules, tables, new RowReader(database), sender, deliveries, generations));
-            opened.resume(host, Inventory.take(rules, catalog, job), safe.journals());
+            opened = new Session(job, new Shared(rules, tables, database, sender, deliveries, generations));
+            opened.resume(host, Inventory.take(rules, database, job), safe.journals());
             session = opened;
             return opened;
         } catch (IOException | SQLException | RuntimeException e) {

@@ -10,8 +10,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Hands out generations, and knows which of them Connect has stored.
  *
- * <p>Invariant: no record is sent under a generation until an offset that announces it is stored. Twinrow writes nothing
- * to the IBM i, so this is how a restart knows every copy that may have begun, and can outrank it.
+ * <p>Invariant: no record is sent under a generation until an offset that announces it is stored. The source may be unable
+ * to write to the IBM i, so this is how a restart knows every copy that may have begun, and can outrank it.
  */
 final class Generations {
     private static final Logger LOG = LoggerFactory.getLogger(Generations.class);
@@ -40,6 +40,11 @@ final class Generations {
         highest = Math.max(highest + 1, System.currentTimeMillis());
         outbox.beatSoon();
         return highest;
+    }
+
+    /** Keeps later generations above one that another task has used, whatever its clock said. */
+    void outrank(long used) {
+        highest = Math.max(highest, used);
     }
 
     long highest() {

@@ -1,5 +1,7 @@
 package io.twinrow.ibmi.capture;
 
+import io.twinrow.common.db2i.MarkFile;
+import io.twinrow.common.db2i.OwnSchema;
 import io.twinrow.common.source.Emitter;
 import io.twinrow.ibmi.catalog.CapturedMember;
 import io.twinrow.ibmi.cycle.Cycle;
@@ -35,6 +37,7 @@ final class JournalStream implements AutoCloseable {
     private final Tables tables;
     private final JournalProgress start;
     private final ObjectName journal;
+    private final ObjectName markFile;
     private final ZoneId zone;
     private final JournalReader reader;
     private final Horizon horizon;
@@ -56,6 +59,7 @@ final class JournalStream implements AutoCloseable {
         this.zone = zone;
         tables = shared.tables();
         journal = start.journal();
+        markFile = new ObjectName(OwnSchema.NAME, MarkFile.nameFor(journal.library(), journal.name()));
         done = start.bookmark().done();
         horizon = new Horizon(api, journal);
         cycles = new Cycles(journal);
@@ -134,7 +138,7 @@ final class JournalStream implements AutoCloseable {
     private void control(Entry entry, JournalPoint point, boolean replay) {
         Cycle committed = cycles.control(entry, point, replay);
         if (committed != null) {
-            var commit = new Sender.Commit(point, committed.id(), entry.epochMillis(zone));
+            var commit = new Sender.Commit(point, committed.id(), entry.epochMillis(zone), committed.origin());
             shared.deliveries()
                     .start(
                             committed.iterator(),
@@ -145,6 +149,9 @@ final class JournalStream implements AutoCloseable {
     }
 
     private void row(Entry entry, JournalPoint point, boolean replay) {
+        if (entry.file().equals(markFile)) {
+            cycles.mark(entry);
+        }
         for (Table table : tables.of(entry.file())) {
             if (concerns(entry, table)) {
                 RowChange change = cycles.row(table.number(), entry, point, replay);
@@ -159,7 +166,7 @@ final class JournalStream implements AutoCloseable {
         if (entry.cycle() != 0) {
             copier.uncommitted(change);
         } else if (!replay) {
-            var commit = new Sender.Commit(point, change.sequence(), entry.epochMillis(zone));
+            var commit = new Sender.Commit(point, change.sequence(), entry.epochMillis(zone), null);
             shared.deliveries().send(out -> send(change, commit, out));
         }
     }

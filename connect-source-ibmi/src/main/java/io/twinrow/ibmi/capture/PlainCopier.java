@@ -1,7 +1,7 @@
 package io.twinrow.ibmi.capture;
 
-import io.twinrow.ibmi.catalog.RowReader;
-import io.twinrow.ibmi.catalog.RowReader.Stored;
+import io.twinrow.ibmi.catalog.Database;
+import io.twinrow.ibmi.catalog.Database.Stored;
 import io.twinrow.ibmi.image.RowDecoder;
 import io.twinrow.ibmi.progress.Phase;
 import java.sql.SQLException;
@@ -15,7 +15,7 @@ final class PlainCopier {
 
     private final Shared shared;
     private @Nullable Table table;
-    private RowReader.@Nullable Cursor cursor;
+    private Database.@Nullable Cursor cursor;
 
     PlainCopier(Shared shared) {
         this.shared = shared;
@@ -58,7 +58,7 @@ final class PlainCopier {
                 shared.deliveries().send(out -> shared.sender().beginCopy(next, null, out));
                 if (next.phase() == Phase.COPYING) {
                     table = next;
-                    cursor = shared.rows().all(next.captured()).orElse(null);
+                    cursor = shared.database().all(next.captured()).orElse(null);
                     if (cursor == null) {
                         shared.tables().warn(next.id() + " has no member, so its copy is empty");
                     }

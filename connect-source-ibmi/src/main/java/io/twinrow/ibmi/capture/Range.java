@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.twinrow.common.change.Operation;
 import io.twinrow.common.change.Row;
-import io.twinrow.ibmi.catalog.RowReader.Stored;
+import io.twinrow.ibmi.catalog.Database.Stored;
 import io.twinrow.ibmi.cycle.RowChange;
 import io.twinrow.ibmi.image.Image;
 import io.twinrow.ibmi.image.RowDecoder;

@@ -1,6 +1,7 @@
 package io.twinrow.ibmi.capture;
 
 import io.twinrow.ibmi.catalog.CapturedMember;
+import io.twinrow.ibmi.catalog.Database;
 import io.twinrow.ibmi.cycle.Cycles;
 import io.twinrow.ibmi.cycle.RowChange;
 import io.twinrow.ibmi.host.ObjectName;
@@ -23,7 +24,6 @@ final class RangeCopier {
     private static final Logger LOG = LoggerFactory.getLogger(RangeCopier.class);
     private static final int RANGE_BYTES = 8 << 20;
     private static final int FIELD_OVERHEAD = 24;
-    private static final String OBJECT_IN_USE = "57033";
 
     private final Shared shared;
     private final ObjectName journal;
@@ -110,6 +110,7 @@ final class RangeCopier {
         List<Table> ordered =
                 shared.rules().options().isSingleTopic() ? shared.tables().parentsFirst(starting) : starting;
         starting = List.of();
+        shared.tables().noteCopies(ordered);
         shared.deliveries().send(out -> {
             for (int childrenFirst = ordered.size() - 1; childrenFirst >= 0; childrenFirst--) {
                 shared.sender().beginCopy(ordered.get(childrenFirst), done, out);
@@ -131,11 +132,11 @@ final class RangeCopier {
         long last = table.watermark() + Math.min(shared.rules().rangeSize(), RANGE_BYTES / recordBytes);
         try {
             if (highestRrn <= last) {
-                highestRrn = shared.rows().highestRrn(member, last);
+                highestRrn = shared.database().highestRrn(member, last);
             }
-            range = new Range(table, first, last, shared.rows().range(member, first, last), highestRrn > last);
+            range = new Range(table, first, last, shared.database().range(member, first, last), highestRrn > last);
         } catch (SQLException e) {
-            if (!OBJECT_IN_USE.equals(e.getSQLState())) {
+            if (!Database.OBJECT_IN_USE.equals(e.getSQLState())) {
                 throw e;
             }
             LOG.warn("{}: another job holds it exclusively, so its copy waits", table.id());

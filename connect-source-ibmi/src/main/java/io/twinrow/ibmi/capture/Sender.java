@@ -25,6 +25,7 @@ import io.twinrow.ibmi.cycle.RowChange;
 import io.twinrow.ibmi.image.Image;
 import io.twinrow.ibmi.journal.JournalPoint;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,8 +39,13 @@ final class Sender {
      * Where and when a transaction committed.
      *
      * @param base the sequence number from which its changes are counted. Counting by it ignores every filter
+     * @param origin what a sink's mark in it says, if it has one
      */
-    record Commit(JournalPoint point, long base, long timeMs) {}
+    record Commit(
+            JournalPoint point,
+            long base,
+            long timeMs,
+            @Nullable String origin) {}
 
     private final CaptureRules rules;
     private final SourceOptions options;
@@ -58,7 +64,9 @@ final class Sender {
         boolean truncate = operation == Operation.TRUNCATE;
         boolean followed = truncate ? table.listens() : table.follows(change.rrn());
         boolean mayRemove = table.isRetrying() && operation != Operation.CREATE;
-        if (!(followed || mayRemove) || options.skips(operation) || !isToBeSent(table, change.user())) {
+        if (!(followed || mayRemove)
+                || options.skips(operation)
+                || !isToBeSent(table, change.user(), commit.origin())) {
             return;
         }
         Position position = table.commitAt(commit.point()).changed(2 * (change.sequence() - commit.base()));
@@ -69,6 +77,7 @@ final class Sender {
         Row before = truncate || operation == Operation.CREATE ? null : before(table, change);
         Row after = truncate || operation == Operation.DELETE ? null : decode(table, change.after(), change.rrn());
         long rrn = truncate ? 0 : change.rrn();
+        String origin = Objects.requireNonNullElse(commit.origin(), source.name());
         if (followed) {
             table.sentEpoch();
             out.add(new Change(
@@ -76,9 +85,9 @@ final class Sender {
                     operation,
                     before,
                     after,
-                    provenance(table, position, table.epoch(), commit.timeMs(), rrn)));
+                    provenance(table, origin, position, table.epoch(), commit.timeMs(), rrn)));
         } else if (after == null || movesKey(layout, requireNonNull(before), after)) {
-            Provenance provenance = provenance(table, position, Epoch.INTERRUPTED, commit.timeMs(), rrn);
+            Provenance provenance = provenance(table, origin, position, Epoch.INTERRUPTED, commit.timeMs(), rrn);
             out.addEvenIfSkipped(new Change(layout, Operation.DELETE, before, null, provenance));
         }
     }
@@ -98,7 +107,8 @@ final class Sender {
 
     void copied(Table table, long rrn, Row row, @Nullable JournalPoint after, Transaction out) {
         Position position = table.copyAfter(after).copied(table.nextCopiedRow());
-        Provenance provenance = provenance(table, position, table.epoch(), System.currentTimeMillis(), rrn);
+        Provenance provenance =
+                provenance(table, source.name(), position, table.epoch(), System.currentTimeMillis(), rrn);
         table.sentEpoch();
         out.add(new Change(table.captured().layout(), Operation.READ, null, row, provenance));
     }
@@ -112,33 +122,45 @@ final class Sender {
     }
 
     private void announce(Table table, Position position, Transaction out) {
-        Provenance provenance = provenance(table, position, table.epoch(), System.currentTimeMillis(), 0);
+        Provenance provenance =
+                provenance(table, source.name(), position, table.epoch(), System.currentTimeMillis(), 0);
         table.sentEpoch();
         out.addEvenIfSkipped(new Change(table.captured().layout(), Operation.TRUNCATE, null, null, provenance));
     }
 
-    private boolean isToBeSent(Table table, String user) {
+    /** A change is a sink's if its commit cycle has a mark, or if the replication user made it. */
+    private boolean isToBeSent(Table table, String user, @Nullable String origin) {
         OnReplicatedChange rule = options.onReplicatedChange();
-        if (rule == OnReplicatedChange.FORWARD) {
-            return true;
-        }
-        if (user.equals(NO_USER) || user.isEmpty()) {
+        if (origin == null && rule != OnReplicatedChange.FORWARD && (user.equals(NO_USER) || user.isEmpty())) {
             throw Inventory.omitsUser(requireNonNull(table.captured().journal()))
                     .toException();
         }
-        if (!user.equals(rules.replicationUser())) {
+        boolean replicationUser = user.equals(rules.replicationUser());
+        if (origin == null && !replicationUser) {
             return true;
         }
-        if (rule == OnReplicatedChange.FAIL) {
+        String reserved = "No application may use that profile: if one does, set replication.user to a profile that"
+                + " only the sink uses";
+        if (rule == OnReplicatedChange.FAIL && replicationUser) {
             throw new ReplicationException(
                     table.id(),
                     "the profile " + user + " changed it. That is the replication user, whose changes count as a"
                             + " Twinrow sink's, and sending them on could echo",
-                    "set on.replicated.change=skip for two-way replication, or forward for a chain. No application may"
-                            + " use that profile: if one does, set replication.user to a profile that only the sink uses");
+                    "set on.replicated.change=skip for two-way replication, or forward for a chain. " + reserved);
         }
-        metrics.skippedReplicatedChange();
-        return false;
+        if (origin == null && rule == OnReplicatedChange.FORWARD) {
+            throw new ReplicationException(
+                    table.id(),
+                    "the replication user " + user + " changed it, but no sink's mark says where that change was first"
+                            + " made, so forwarding it could start a loop",
+                    RecopyRequests.remedy(table.id()) + ". " + reserved + ". If a trigger wrote it for a sink, journal"
+                            + " it to the same journal as the sink's table");
+        }
+        boolean sent = origin != null && rule.sends(table.id(), origin, source.name());
+        if (!sent) {
+            metrics.skippedReplicatedChange();
+        }
+        return sent;
     }
 
     private static Row before(Table table, RowChange change) {
@@ -162,7 +184,7 @@ final class Sender {
     }
 
     /** An RRN of 0 is left out, as is a member's name where the record's layout carries it. */
-    private Provenance provenance(Table table, Position position, Epoch epoch, long timeMs, long rrn) {
+    private Provenance provenance(Table table, String origin, Position position, Epoch epoch, long timeMs, long rrn) {
         String member = table.captured().member();
         boolean withMember = table.id().member() == null && !member.isEmpty();
         Map<String, String> headers;
@@ -174,7 +196,7 @@ final class Sender {
                     ? Map.of(HeaderNames.RRN, number, HeaderNames.MEMBER, member)
                     : Map.of(HeaderNames.RRN, number);
         }
-        return new Provenance(source, source.name(), position, epoch, timeMs, false, null, headers);
+        return new Provenance(source, origin, position, epoch, timeMs, false, null, headers);
     }
 
     static ReplicationException lacksImage(Table table) {

@@ -12,7 +12,6 @@ import io.twinrow.ibmi.journal.JournalReader;
 import io.twinrow.ibmi.progress.JournalProgress;
 import io.twinrow.ibmi.progress.Progress;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -28,15 +27,13 @@ import org.slf4j.LoggerFactory;
 final class Session implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
-    private final Connection database;
     private final ApiJob job;
     private final Shared shared;
     private final PlainCopier plainCopier;
     private final List<JournalStream> streams = new ArrayList<>();
     private int turn;
 
-    Session(Connection database, ApiJob job, Shared shared) {
-        this.database = database;
+    Session(ApiJob job, Shared shared) {
         this.job = job;
         this.shared = shared;
         plainCopier = new PlainCopier(shared);
@@ -143,7 +140,7 @@ final class Session implements AutoCloseable {
         shared.deliveries().close();
         job.close();
         try {
-            database.close();
+            shared.database().close();
         } catch (SQLException e) {
             LOG.debug("The database connection was already lost", e);
         }

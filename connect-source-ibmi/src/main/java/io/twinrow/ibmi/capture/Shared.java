@@ -1,13 +1,13 @@
 package io.twinrow.ibmi.capture;
 
 import io.twinrow.ibmi.catalog.CaptureRules;
-import io.twinrow.ibmi.catalog.RowReader;
+import io.twinrow.ibmi.catalog.Database;
 
 /** What the streams and copies of one connection share. */
 record Shared(
         CaptureRules rules,
         Tables tables,
-        RowReader rows,
+        Database database,
         Sender sender,
         Deliveries deliveries,
         Generations generations) {}

@@ -10,7 +10,7 @@ import io.twinrow.common.table.TableId;
 import io.twinrow.ibmi.catalog.CaptureRules;
 import io.twinrow.ibmi.catalog.CapturedFile;
 import io.twinrow.ibmi.catalog.CapturedMember;
-import io.twinrow.ibmi.catalog.Catalog;
+import io.twinrow.ibmi.catalog.Database;
 import io.twinrow.ibmi.catalog.FileName;
 import io.twinrow.ibmi.catalog.Inventory;
 import io.twinrow.ibmi.catalog.MemberChoice;
@@ -20,6 +20,7 @@ import io.twinrow.ibmi.host.ObjectName;
 import io.twinrow.ibmi.progress.Definition;
 import io.twinrow.ibmi.progress.JournalProgress;
 import io.twinrow.ibmi.progress.Phase;
+import io.twinrow.ibmi.progress.Progress;
 import io.twinrow.ibmi.progress.TableProgress;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -45,21 +46,29 @@ final class Tables {
     private static final int MOST_WARNINGS = 50;
 
     private final CaptureRules rules;
-    private final Catalog catalog;
+    private final Database database;
     private final Topics topics;
     private final Generations generations;
+    private final Registration registration;
+    private final long storedGeneration;
+
+    /** Copies that the offset does not know, by their generations: a frozen task has stored it over a newer one. */
+    private final Map<TableId, Long> unknownCopies = new HashMap<>();
+
     private final Map<TableId, TableProgress> unclaimed = new LinkedHashMap<>();
     private final List<Table> tables = new ArrayList<>();
     private final Map<ObjectName, List<Table>> byFile = new HashMap<>();
     private final Set<String> libraries = new HashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
 
-    Tables(CaptureRules rules, Catalog catalog, Topics topics, Generations generations, List<TableProgress> stored) {
+    Tables(CaptureRules rules, Database database, Topics topics, Generations generations, Progress stored) {
         this.rules = rules;
-        this.catalog = catalog;
+        this.database = database;
         this.topics = topics;
         this.generations = generations;
-        stored.forEach(table -> unclaimed.put(table.table(), table));
+        registration = new Registration(rules, database, this::warn);
+        storedGeneration = stored.generation();
+        stored.tables().forEach(table -> unclaimed.put(table.table(), table));
     }
 
     List<Table> all() {
@@ -96,7 +105,7 @@ final class Tables {
     }
 
     /** Takes up what a start finds. A member that was captured and has vanished stops the task. */
-    void resume(Inventory inventory) {
+    void resume(Inventory inventory) throws SQLException {
         requireNone(inventory.allProblems());
         inventory.allWarnings().forEach(this::warn);
         Set<TableId> present =
@@ -111,6 +120,22 @@ final class Tables {
                 .files()
                 .forEach(
                         file -> libraries.add(file.description().name().system().library()));
+        register(inventory.members());
+    }
+
+    private void register(List<CapturedMember> members) throws SQLException {
+        registration.add(members).forEach((table, generation) -> {
+            generations.outrank(generation);
+            if (storedGeneration > 0 && generation > storedGeneration) {
+                unknownCopies.put(table, generation);
+            }
+        });
+    }
+
+    void noteCopies(List<Table> beginning) throws SQLException {
+        for (Table table : beginning) {
+            registration.noteCopy(table);
+        }
     }
 
     /** Whether a member depends on entries after the stored place in its journal. */
@@ -137,7 +162,8 @@ final class Tables {
         TableProgress stored = unclaimed.get(id);
         Optional<Cause> copy = stored != null
                 ? whyCopy(stored, captured)
-                : Optional.of(Cause.FIRST_COPY).filter(c -> rules.copies());
+                : Optional.of(unknownCopies.containsKey(id) ? Cause.RECOPY : Cause.FIRST_COPY)
+                        .filter(c -> rules.copies());
         boolean streams = rules.streams() && captured.journal() != null;
         var table = new Table(
                 tables.size(),
@@ -147,7 +173,7 @@ final class Tables {
                         rules.options().isSingleTopic() ? "" : topics.of(id),
                         streams ? Phase.STREAMING : Phase.DONE,
                         Cause.NONE,
-                        stored == null ? journalGeneration : stored.generation(),
+                        unknownCopies.getOrDefault(id, stored == null ? journalGeneration : stored.generation()),
                         stored == null ? Epoch.NONE : stored.epoch(),
                         Definition.of(captured),
                         rules.options().recopyRequests().tokenOf(id).orElse(stored == null ? "" : stored.token()),
@@ -175,7 +201,13 @@ final class Tables {
         if (streams && broken.isPresent()) {
             throw needsRecopy(stored.table(), broken.get());
         }
-        return Optional.empty();
+        if (!unknownCopies.containsKey(stored.table())) {
+            return Optional.empty();
+        }
+        if (!rules.copies()) {
+            throw needsRecopy(stored.table(), "the stored offset is older than what has been sent of it");
+        }
+        return Optional.of(Cause.RECOPY);
     }
 
     private boolean isRequested(TableProgress stored) {
@@ -193,10 +225,10 @@ final class Tables {
      */
     void refresh(ObjectName system, @Nullable JournalProgress journal) throws SQLException {
         Optional<FileName> name =
-                catalog.file(system).filter(file -> rules.options().filter().captures(file.table()));
+                database.file(system).filter(file -> rules.options().filter().captures(file.table()));
         Map<TableId, CapturedMember> now = new LinkedHashMap<>();
         if (name.isPresent()) {
-            var file = new CapturedFile(catalog.describe(name.get(), rules.ddsKeys()), rules);
+            var file = new CapturedFile(database.describe(name.get(), rules.ddsKeys()), rules);
             requireNone(file.problems());
             file.warnings().forEach(this::warn);
             file.members().forEach(member -> now.put(member.id(), member));
@@ -217,6 +249,7 @@ final class Tables {
         }
         for (CapturedMember added : now.values()) {
             if (journal != null && rules.streams() && journal.journal().equals(added.journal())) {
+                register(List.of(added));
                 add(added, journal.generation(), generations::next);
             }
         }
@@ -224,7 +257,7 @@ final class Tables {
 
     void requirePresent(List<Table> expected) throws SQLException {
         for (Table table : expected) {
-            if (!catalog.exists(
+            if (!database.exists(
                     table.captured().file().name().system(), table.captured().member())) {
                 throw vanished(table.id());
             }
@@ -284,7 +317,7 @@ final class Tables {
     private void addAfterParents(Table table, List<Table> among, Set<Table> visited, Set<Table> ordered)
             throws SQLException {
         if (visited.add(table)) {
-            List<TableId> parents = catalog.parentsOf(table.id());
+            List<TableId> parents = database.parentsOf(table.id());
             for (Table other : among) {
                 if (parents.contains(other.captured().file().name().table())) {
                     addAfterParents(other, among, visited, ordered);

@@ -2,7 +2,6 @@ package io.twinrow.ibmi.catalog;
 
 import static io.twinrow.common.db2i.SystemCatalog.number;
 
-import io.twinrow.common.ReplicationException;
 import io.twinrow.common.db2i.SystemCatalog;
 import io.twinrow.common.table.KeyChoice.Candidate;
 import io.twinrow.common.table.KeyChoice.Origin;
@@ -21,7 +20,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Db2 for i's catalog. It only reads. */
-public final class Catalog {
+final class Catalog {
     private static final String FILES = """
             SELECT TABLE_SCHEMA, TABLE_NAME, SYSTEM_TABLE_SCHEMA, SYSTEM_TABLE_NAME, TABLE_TYPE
             FROM QSYS2.SYSTABLES
@@ -43,31 +42,21 @@ public final class Catalog {
 
     private final SystemCatalog catalog;
 
-    public Catalog(Connection connection) {
+    Catalog(Connection connection) {
         catalog = new SystemCatalog(connection);
     }
 
-    /** Explains a failure that no retry will cure. */
-    public static ReplicationException refused(SQLException failure) {
-        return new ReplicationException(
-                "Db2 for i",
-                "a query failed: " + failure.getMessage(),
-                "grant database.user *USE on the files and their libraries. If QSYS/QADBKATR is closed to it, set"
-                        + " dds.keys=false. If a catalog column is missing, the system needs a newer database PTF group",
-                failure);
-    }
-
-    public List<FileName> files() throws SQLException {
+    List<FileName> files() throws SQLException {
         return catalog.query(FILES).stream().map(Catalog::fileName).toList();
     }
 
-    public Optional<FileName> file(ObjectName system) throws SQLException {
+    Optional<FileName> file(ObjectName system) throws SQLException {
         return about(FILES + " AND SYSTEM_TABLE_SCHEMA = ? AND SYSTEM_TABLE_NAME = ?", system).stream()
                 .map(Catalog::fileName)
                 .findFirst();
     }
 
-    public FileDescription describe(FileName name, boolean ddsKeys) throws SQLException {
+    FileDescription describe(FileName name, boolean ddsKeys) throws SQLException {
         List<Field> fields = new ArrayList<>();
         Set<String> encoded = new HashSet<>();
         Map<String, String> bySystemName = new HashMap<>();
@@ -105,12 +94,11 @@ public final class Catalog {
                 List.of());
     }
 
-    public boolean exists(ObjectName file, String member) throws SQLException {
+    boolean exists(ObjectName file, String member) throws SQLException {
         return about(MEMBERS, file).contains(List.of(member));
     }
 
-    /** The tables that a table's foreign keys refer to. */
-    public List<TableId> parentsOf(TableId table) throws SQLException {
+    List<TableId> parentsOf(TableId table) throws SQLException {
         return catalog.referencesFrom(table).stream()
                 .map(SystemCatalog.Reference::parent)
                 .toList();

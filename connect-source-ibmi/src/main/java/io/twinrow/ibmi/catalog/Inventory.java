@@ -22,13 +22,13 @@ import java.util.stream.Stream;
  * @param problems those of the options and the journals; each file has its own
  */
 public record Inventory(List<CapturedFile> files, List<Problem> problems, List<String> warnings) {
-    public static Inventory take(CaptureRules rules, Catalog catalog, ApiJob job) throws SQLException, IOException {
+    public static Inventory take(CaptureRules rules, Database database, ApiJob job) throws SQLException, IOException {
         SourceOptions options = rules.options();
         var inventory = new Inventory(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        List<FileName> all = catalog.files();
+        List<FileName> all = database.files();
         for (FileName name : all) {
             if (options.filter().captures(name.table())) {
-                inventory.files.add(new CapturedFile(catalog.describe(name, rules.ddsKeys()), rules));
+                inventory.files.add(new CapturedFile(database.describe(name, rules.ddsKeys()), rules));
             }
         }
         inventory.files.sort(

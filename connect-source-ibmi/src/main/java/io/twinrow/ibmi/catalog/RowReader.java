@@ -3,8 +3,9 @@ package io.twinrow.ibmi.catalog;
 import static io.twinrow.common.db2i.SystemCatalog.quote;
 
 import io.twinrow.common.ReplicationException;
-import io.twinrow.common.change.Row;
 import io.twinrow.common.source.SourceOptions;
+import io.twinrow.ibmi.catalog.Database.Cursor;
+import io.twinrow.ibmi.catalog.Database.Stored;
 import io.twinrow.ibmi.image.Field;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -18,37 +19,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads members with SQL. It selects each value's stored bytes, so that neither the host nor the driver converts
  * anything, and invalid decimal data arrives as it does in the journal.
  */
-public final class RowReader {
+final class RowReader {
     private static final String NO_SUCH_OBJECT = "42704";
 
-    /**
-     * A record that is not yet decoded.
-     *
-     * @param rrn 0 in a view
-     */
-    public record Stored(long rrn, List<byte @Nullable []> values) {}
-
-    /** An open query. */
-    public static final class Cursor implements AutoCloseable {
+    private static final class Query implements Cursor {
         private final PreparedStatement statement;
         private final ResultSet result;
         private final CapturedMember member;
         private final List<Field> fields;
 
-        private Cursor(PreparedStatement statement, CapturedMember member) throws SQLException {
+        private Query(PreparedStatement statement, CapturedMember member) throws SQLException {
             this.statement = statement;
             this.member = member;
             fields = member.decoder().fields();
             result = statement.executeQuery();
         }
 
+        @Override
         public @Nullable Stored next() throws SQLException {
             if (!result.next()) {
                 return null;
@@ -83,12 +76,11 @@ public final class RowReader {
     private final Connection connection;
     private final Map<List<Object>, String> aliases = new HashMap<>();
 
-    public RowReader(Connection connection) {
+    RowReader(Connection connection) {
         this.connection = connection;
     }
 
-    /** The records in a range of RRNs as they are at this moment, uncommitted changes included. It takes no lock. */
-    public List<Stored> range(CapturedMember member, long first, long last) throws SQLException {
+    List<Stored> range(CapturedMember member, long first, long last) throws SQLException {
         List<Stored> rows = new ArrayList<>();
         try (Cursor cursor = open(member, " WHERE RRN(T) BETWEEN ? AND ? FOR READ ONLY", first, last)) {
             for (Stored row = cursor.next(); row != null; row = cursor.next()) {
@@ -98,8 +90,7 @@ public final class RowReader {
         return rows;
     }
 
-    /** The highest RRN in use after a given one; 0 if there is none. */
-    public long highestRrn(CapturedMember member, long after) throws SQLException {
+    long highestRrn(CapturedMember member, long after) throws SQLException {
         String sql = "SELECT MAX(RRN(T)) FROM " + source(member) + " T WHERE RRN(T) > ?";
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             statement.setLong(1, after);
@@ -109,8 +100,7 @@ public final class RowReader {
         }
     }
 
-    /** All committed records, in one pass that no journal settles. A logical file without a member gives none. */
-    public Optional<Cursor> all(CapturedMember member) throws SQLException {
+    Optional<Cursor> all(CapturedMember member) throws SQLException {
         try {
             return Optional.of(open(member, " FOR READ ONLY WITH CS"));
         } catch (SQLException e) {
@@ -118,17 +108,6 @@ public final class RowReader {
                 return Optional.empty();
             }
             throw e;
-        }
-    }
-
-    /** Gives all committed records as canonical rows. */
-    public void forEachRow(CapturedMember member, Consumer<Row> consumer) throws SQLException {
-        try (Cursor cursor = all(member).orElse(null)) {
-            for (Stored row = cursor == null ? null : cursor.next();
-                    cursor != null && row != null;
-                    row = cursor.next()) {
-                consumer.accept(member.decoder().decode(row.values(), row.rrn()));
-            }
         }
     }
 
@@ -141,7 +120,7 @@ public final class RowReader {
             for (int i = 0; i < parameters.length; i++) {
                 statement.setLong(i + 1, parameters[i]);
             }
-            return new Cursor(statement, member);
+            return new Query(statement, member);
         } catch (SQLException e) {
             statement.close();
             throw e;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The captured changes of a commit cycle that have not been undone.
@@ -22,6 +23,7 @@ public final class Cycle implements Iterable<RowChange>, AutoCloseable {
     private final BitSet touched = new BitSet();
     private final List<RowChange> truncates = new ArrayList<>();
     private boolean unmatchedUndo;
+    private @Nullable String origin;
 
     Cycle(long id, JournalPoint start, boolean whole) {
         this.id = id;
@@ -31,6 +33,15 @@ public final class Cycle implements Iterable<RowChange>, AutoCloseable {
 
     public long id() {
         return id;
+    }
+
+    /** What a sink's mark in it says; null if it has none. */
+    public @Nullable String origin() {
+        return origin;
+    }
+
+    void mark(String markedOrigin) {
+        origin = markedOrigin;
     }
 
     JournalPoint start() {

@@ -2,6 +2,7 @@ package io.twinrow.ibmi.cycle;
 
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.change.Operation;
+import io.twinrow.common.db2i.MarkFile;
 import io.twinrow.ibmi.host.ObjectName;
 import io.twinrow.ibmi.image.Image;
 import io.twinrow.ibmi.journal.Entry;
@@ -120,6 +121,14 @@ public final class Cycles implements AutoCloseable {
             }
         }
         return null;
+    }
+
+    /** Takes an entry of code R about this journal's {@link MarkFile}. */
+    public void mark(Entry entry) {
+        Cycle cycle = open.get(entry.cycle());
+        if (cycle != null && (entry.kind().equals("R PT") || entry.kind().equals("R PX"))) {
+            MarkFile.originIn(entry.image().data()).ifPresent(cycle::mark);
+        }
     }
 
     /** Takes an entry that empties a captured member. */

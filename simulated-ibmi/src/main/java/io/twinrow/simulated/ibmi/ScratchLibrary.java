@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -73,19 +72,23 @@ public final class ScratchLibrary implements AutoCloseable {
         this.url = url;
         this.name = name;
         connection = connect();
+        if (simulated == null && hasTwinrowSchema()) {
+            unchecked(connection::close);
+            throw new IllegalStateException(
+                    "These tests drop the schema TWINROW, so they refuse a system that has one");
+        }
         sql("CREATE SCHEMA $L");
     }
 
-    /** On the real system if one is named, else on a simulated one. */
-    public static ScratchLibrary anywhere() {
-        return real().orElseGet(() -> simulated("SHOP"));
+    private boolean hasTwinrowSchema() {
+        return !rows("SELECT 1 FROM QSYS2.SYSSCHEMAS WHERE SCHEMA_NAME = 'TWINROW'")
+                .isEmpty();
     }
 
-    public static Optional<ScratchLibrary> real() {
+    /** On the system that {@value #URL_VARIABLE} names. Use one at a time: closing it drops Twinrow's schema too. */
+    public static ScratchLibrary real() {
         String name = "TW" + UUID.randomUUID().toString().substring(0, 8).toUpperCase(Locale.ROOT);
-        return Optional.ofNullable(System.getenv(URL_VARIABLE))
-                .filter(url -> !url.isBlank())
-                .map(url -> new ScratchLibrary(null, url, name));
+        return new ScratchLibrary(null, requireNonNull(System.getenv(URL_VARIABLE), URL_VARIABLE), name);
     }
 
     /** On a simulated host of its own. */
@@ -257,6 +260,10 @@ public final class ScratchLibrary implements AutoCloseable {
         if (simulated != null) {
             simulated.close();
         } else {
+            // First, since a sink's mark file there is journaled to this library's journal.
+            if (hasTwinrowSchema()) {
+                sql("DROP SCHEMA TWINROW CASCADE");
+            }
             sql("DROP SCHEMA $L CASCADE");
             unchecked(connection::close);
         }

@@ -9,17 +9,13 @@ import io.twinrow.system.harness.TestWorker;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** One test's pipeline from an IBM i library, simulated unless a real system is named, into PostgreSQL. */
+/** One test's pipeline from an IBM i library into PostgreSQL. */
 final class IbmiPipeline implements AutoCloseable {
     final String prefix = Cluster.uniqueName("i");
     final ScratchLibrary library;
     final Database target = Cluster.targetServer().createDatabase();
     final Connector source;
     final Connector sink;
-
-    IbmiPipeline() {
-        this(ScratchLibrary.anywhere(), Cluster::worker);
-    }
 
     IbmiPipeline(ScratchLibrary library, Supplier<TestWorker> worker) {
         this.library = library;

@@ -18,7 +18,7 @@ class IbmiSourceTest {
     private static final String WITH_RRN = "SELECT NUM, NAME, RRN(T) FROM $L.F T";
 
     @AutoClose
-    final IbmiPipeline pipeline = new IbmiPipeline();
+    final IbmiPipeline pipeline = new IbmiPipeline(newLibrary(), Cluster::worker);
 
     final ScratchLibrary library = pipeline.library;
 
@@ -165,5 +165,10 @@ class IbmiSourceTest {
                     .commit();
         }
         pipeline.awaitExact("A", "B");
+    }
+
+    /** {@link RealIbmiTest} runs these cases on a real system too. */
+    ScratchLibrary newLibrary() {
+        return ScratchLibrary.simulated("SHOP");
     }
 }

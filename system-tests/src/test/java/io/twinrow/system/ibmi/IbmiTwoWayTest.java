@@ -2,6 +2,8 @@ package io.twinrow.system.ibmi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.twinrow.cli.cluster.Installation;
+import io.twinrow.cli.config.ConnectorFile;
 import io.twinrow.simulated.ibmi.ScratchLibrary;
 import io.twinrow.system.harness.Cluster;
 import io.twinrow.system.harness.Pipeline;
@@ -17,11 +19,7 @@ class IbmiTwoWayTest {
             fromIbmi.target.execute(
                     "CREATE TABLE \"T\" (\"N\" int, \"V\" varchar(9)); ALTER TABLE \"T\" REPLICA IDENTITY FULL");
             toIbmi.source().set("snapshot.mode", "no_data").set("on.replicated.change", "skip");
-            toIbmi.sink()
-                    .set("connection.url", library.host().jdbcUrl())
-                    .set("connection.user", "TWINROW")
-                    .set("table.name.format", "SHOP.${table}")
-                    .set("on.missing.row", "fail");
+            writeTo(library, toIbmi);
             toIbmi.start();
             fromIbmi.set("snapshot.mode", "no_data")
                     .set("table.include.list", ".*")
@@ -44,5 +42,39 @@ class IbmiTwoWayTest {
             toIbmi.assertHealthy();
             assertThat(fromIbmi.rows("T")).containsExactly("1|null", "1|postgres", "2|ibm i", "3|last", "4|last");
         }
+    }
+
+    @Test
+    void changeKeepsItsOriginThroughAnIbmiSoThatALoopStops() {
+        try (var fromIbmi = new IbmiPipeline(ScratchLibrary.simulated("SHOP"), Cluster::worker);
+                var toIbmi = new Pipeline(fromIbmi.target, fromIbmi.target)) {
+            ScratchLibrary library = fromIbmi.library.sql("CREATE TABLE $L.T (N INT)");
+            fromIbmi.target.execute("CREATE TABLE \"T\" (\"N\" int); ALTER TABLE \"T\" REPLICA IDENTITY FULL");
+            toIbmi.source().set("snapshot.mode", "no_data").set("on.replicated.change", "forward");
+            writeTo(library, toIbmi);
+            toIbmi.start();
+            fromIbmi.set("snapshot.mode", "no_data")
+                    .set("on.replicated.change", "forward")
+                    .start();
+            fromIbmi.source.awaitLog("Reading journal");
+
+            fromIbmi.target.execute("INSERT INTO \"T\" VALUES (1)");
+            assertThat(fromIbmi.sink.awaitFailure()).contains("first made in this very table", "loop");
+            assertThat(library.rows("SELECT N FROM $L.T"))
+                    .isEqualTo(fromIbmi.rows("T"))
+                    .containsExactly("1");
+        }
+    }
+
+    /** With the options of the sample. */
+    private static void writeTo(ScratchLibrary library, Pipeline pipeline) {
+        ConnectorFile.read(Installation.current().sample("sinks/db2i.json"))
+                .config()
+                .forEach((option, value) -> {
+                    if (!option.equals("name") && !option.equals("topics.regex")) {
+                        pipeline.sink().set(option, value);
+                    }
+                });
+        pipeline.sink().set("connection.url", library.host().jdbcUrl()).set("on.missing.row", "fail");
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.twinrow.common.ReplicationException;
+import io.twinrow.common.db2i.CaptureRegister;
 import io.twinrow.common.db2i.SystemCatalog;
 import io.twinrow.common.db2i.SystemCatalog.AccessPath;
 import io.twinrow.common.db2i.SystemCatalog.Reference;
@@ -27,6 +28,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Db2 for i's tables. A name that PostgreSQL has folded to lower case is folded to upper case, as Db2 would have. */
 final class Db2iCatalog implements Catalog {
@@ -40,9 +42,14 @@ final class Db2iCatalog implements Catalog {
     private final Sql sql;
     private final SystemCatalog system;
     private final Db2iTypes types;
+    private final Marks marks;
+    private final DdlLock.Connector connector;
+    private @Nullable DdlLock lock;
 
-    Db2iCatalog(Sql sql) throws SQLException {
+    Db2iCatalog(Sql sql, Marks marks, DdlLock.Connector connector) throws SQLException {
         this.sql = sql;
+        this.marks = marks;
+        this.connector = connector;
         system = new SystemCatalog(sql.connection());
         DatabaseMetaData server = sql.connection().getMetaData();
         types = new Db2iTypes(server.getDatabaseMajorVersion() * 10 + server.getDatabaseMinorVersion() >= 75);
@@ -54,6 +61,10 @@ final class Db2iCatalog implements Catalog {
 
     private static String quote(TableId table) {
         return quote(table.schema()) + '.' + quote(table.name());
+    }
+
+    private static TableId fold(TableId table) {
+        return new TableId(fold(table.schema()), fold(table.name()));
     }
 
     private static String fold(String identifier) {
@@ -89,21 +100,23 @@ final class Db2iCatalog implements Catalog {
                         new ReplicationException(name, "the table does not exist", "create it, and restart the task"));
     }
 
-    /** A table in which rows and progress can commit together. */
+    /** A table in which rows and progress can commit together. Transactions are marked in its journal from now on. */
     Db2iTable writable(TableId name) throws SQLException {
         Db2iTable table = existing(name);
-        if (system.journaling(table.library(), table.file()).isEmpty()) {
+        Optional<SystemCatalog.Journaling> journaling = system.journaling(table.library(), table.file());
+        if (journaling.isEmpty()) {
             throw new ReplicationException(
                     table.id(),
                     "it is not journaled, so its rows could not commit together with the sink's progress",
                     "STRJRNPF FILE(" + table.library() + '/' + table.file()
                             + ") JRN(<library>/<journal>) IMAGES(*BOTH)," + " and restart the task");
         }
+        marks.include(journaling.get());
         return table;
     }
 
     private Optional<Db2iTable> read(TableId name) throws SQLException {
-        var id = new TableId(fold(name.schema()), fold(name.name()));
+        TableId id = fold(name);
         List<List<String>> rows = system.query(COLUMNS, id.schema(), id.name());
         if (rows.isEmpty()) {
             return Optional.empty();
@@ -138,10 +151,14 @@ final class Db2iCatalog implements Catalog {
         return sql.exists("SELECT 1 FROM " + quote(table) + " FETCH FIRST 1 ROW ONLY");
     }
 
-    /** An IBM i source leaves nothing on the system by which to know it. */
     @Override
-    public Set<String> capturingSources(TableId table) {
-        return Set.of();
+    public Set<String> capturingSources(TableId table) throws SQLException {
+        return new CaptureRegister(sql.connection()).sourcesOf(fold(table)).keySet();
+    }
+
+    @Override
+    public boolean isTwoWay(TableId table) throws SQLException {
+        return new CaptureRegister(sql.connection()).sourcesOf(fold(table)).containsValue(true);
     }
 
     /** A schema that SQL creates has a journal, and its tables are journaled from the start. */
@@ -188,7 +205,7 @@ final class Db2iCatalog implements Catalog {
         if (alteration instanceof Alteration.Refill refill) {
             Column column = refill.column();
             String name = SystemCatalog.quote(column.name());
-            return List.of("UPDATE " + quote(table.id()) + " SET " + name + " = "
+            return List.of("UPDATE " + writable(table.id()).quoted() + " SET " + name + " = "
                     + types.literal(column, requireNonNull(column.fill())) + " WHERE " + name
                     + (refill.stale() == null ? " IS NULL" : " = " + types.literal(column, refill.stale())));
         }
@@ -220,12 +237,35 @@ final class Db2iCatalog implements Catalog {
     @Override
     public void execute(String ddl) throws SQLException {
         sql.connection().commit();
+        if (ddl.startsWith("UPDATE")) {
+            marks.repeat();
+        }
         sql.execute(ddl);
         sql.connection().commit();
+        marks.repeat();
     }
 
     @Override
     public boolean ddlCommits() {
         return true;
+    }
+
+    @Override
+    public void lockDdl(TableId table) throws SQLException {
+        if (lock == null) {
+            lock = new DdlLock(connector.connect());
+        }
+        lock.take(fold(table));
+    }
+
+    @Override
+    public void unlockDdl(TableId table) throws SQLException {
+        requireNonNull(lock).release();
+    }
+
+    void close() throws SQLException {
+        if (lock != null) {
+            lock.close();
+        }
     }
 }

@@ -15,10 +15,12 @@ import java.util.function.Consumer;
 final class Db2iDialect implements Dialect {
     private final Sql sql;
     private final Db2iCatalog catalog;
+    private final Marks marks;
 
-    Db2iDialect(Sql sql) throws SQLException {
+    Db2iDialect(Sql sql, DdlLock.Connector connector) throws SQLException {
         this.sql = sql;
-        catalog = new Db2iCatalog(sql);
+        marks = new Marks(sql, connector);
+        catalog = new Db2iCatalog(sql, marks, connector);
     }
 
     @Override
@@ -32,8 +34,8 @@ final class Db2iDialect implements Dialect {
     }
 
     @Override
-    public void mark(String origin) {
-        // The journal records the connection's user profile, by which an IBM i source knows the sink's changes.
+    public void mark(String origin) throws SQLException {
+        marks.begin(origin);
     }
 
     @Override
@@ -53,7 +55,9 @@ final class Db2iDialect implements Dialect {
 
     @Override
     public void scan(RowShape shape, Consumer<Row> visitor) throws SQLException {
-        new Db2iRows(sql, shape, catalog.existing(shape.table().id())).scan(visitor);
+        try (var statements = new Statements(sql)) {
+            new Search(shape, catalog.existing(shape.table().id())).scan(statements, visitor);
+        }
     }
 
     @Override
@@ -61,7 +65,12 @@ final class Db2iDialect implements Dialect {
         if (config.replicationOrigin()) {
             validation.reject(
                     SinkConfig.REPLICATION_ORIGIN,
-                    "Only PostgreSQL has replication origins. On IBM i the sink's user profile marks its changes.");
+                    "Only PostgreSQL has replication origins. On IBM i the sink marks its changes in the journal.");
         }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        catalog.close();
     }
 }

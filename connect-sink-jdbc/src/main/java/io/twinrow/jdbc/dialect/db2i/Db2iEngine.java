@@ -55,8 +55,14 @@ public final class Db2iEngine implements Engine {
 
     @Override
     public Dialect dialect(Sql sql, SinkConfig config) throws SQLException {
-        // The URL's properties win over ours, and without commitment control nothing could be rolled back.
-        sql.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-        return new Db2iDialect(sql);
+        controlled(sql.connection());
+        return new Db2iDialect(sql, () -> controlled(connect(config)));
+    }
+
+    /** The URL's properties win over ours, and without commitment control nothing could be rolled back. */
+    private static Connection controlled(Connection connection) throws SQLException {
+        connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        connection.setAutoCommit(false);
+        return connection;
     }
 }

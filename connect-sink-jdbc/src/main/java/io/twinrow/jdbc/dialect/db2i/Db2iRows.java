@@ -4,12 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.twinrow.common.change.Row;
-import io.twinrow.common.db2i.SystemCatalog;
 import io.twinrow.jdbc.dialect.Refusal;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.Rows;
 import io.twinrow.jdbc.dialect.Sql;
-import io.twinrow.jdbc.schema.RowKeys;
+import io.twinrow.jdbc.dialect.db2i.Search.Match;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -22,72 +21,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds rows by their values, and changes them by their RRN, which tells identical rows apart.
- *
- * <p>Db2's {@code =} ignores trailing blanks and a DECFLOAT's scale, and may ignore case, so SQL only narrows the search
- * and each candidate is compared here. A write repeats the search's conditions: a row that has changed since, or whose
- * RRN was reused, is left alone and not counted.
+ * Changes rows by their RRN, which tells identical rows apart. A write repeats the conditions of its {@link Search}: a
+ * row that has changed since, or whose RRN was reused, is left alone and not counted.
  */
 final class Db2iRows implements Rows {
-    private static final int INDEXED_COLUMNS = 8;
-    private static final int INDEXED_WIDTH = 512;
-
-    /** A statement's text, and what its markers stand for. */
-    private static final class Clause {
-        private final StringBuilder text = new StringBuilder();
-        private final List<Db2iColumn> columns = new ArrayList<>();
-        private final List<@Nullable String> values = new ArrayList<>();
-
-        Clause add(String sql) {
-            text.append(sql);
-            return this;
-        }
-
-        Clause add(Db2iColumn column, @Nullable String value) {
-            columns.add(column);
-            values.add(value);
-            return add(column.values().marker());
-        }
-
-        void bind(PreparedStatement statement) throws SQLException {
-            for (int i = 0; i < columns.size(); i++) {
-                columns.get(i).bind(statement, i + 1, values.get(i));
-            }
-        }
-    }
-
-    private record Match(long rrn, Row row) {}
-
-    /** Prepares each distinct text once. */
-    private final class Statements implements AutoCloseable {
-        private final Map<String, PreparedStatement> byText = new LinkedHashMap<>();
-
-        PreparedStatement bound(Clause clause) throws SQLException {
-            String text = clause.text.toString();
-            PreparedStatement statement = byText.get(text);
-            if (statement == null) {
-                statement = sql.connection().prepareStatement(text);
-                byText.put(text, statement);
-            }
-            clause.bind(statement);
-            return statement;
-        }
-
-        @Override
-        public void close() throws SQLException {
-            for (PreparedStatement statement : byText.values()) {
-                statement.close();
-            }
-        }
-    }
-
     private static final Db2iColumn RRN =
             new Db2iColumn("RRN", Db2iValues.of("BIGINT", 8, 0, 0, 8), 8, false, false, false);
 
@@ -95,14 +37,14 @@ final class Db2iRows implements Rows {
     private final RowShape shape;
     private final Db2iTable table;
     private final List<Db2iColumn> columns;
+    private final Search search;
 
     Db2iRows(Sql sql, RowShape shape, Db2iTable table) {
         this.sql = sql;
         this.shape = shape;
         this.table = table;
-        columns = shape.columns().stream()
-                .map(column -> table.column(column.name()))
-                .toList();
+        columns = table.columnsOf(shape);
+        search = new Search(shape, table);
     }
 
     @Override
@@ -117,7 +59,7 @@ final class Db2iRows implements Rows {
                 + written.stream().map(Db2iColumn::quoted).collect(joining(", ", " (", ")"))
                 + (columns.stream().anyMatch(Db2iColumn::alwaysIdentity) ? " OVERRIDING SYSTEM VALUE" : "")
                 + " VALUES (";
-        try (var statements = new Statements()) {
+        try (var statements = new Statements(sql)) {
             PreparedStatement insert = null;
             for (Row row : rows) {
                 Clause clause = new Clause().add(start);
@@ -152,12 +94,12 @@ final class Db2iRows implements Rows {
                     .computeIfAbsent(images.get(i), image -> new ArrayList<>())
                     .add(i);
         }
-        try (var statements = new Statements()) {
+        try (var statements = new Statements(sql)) {
             Map<Long, Integer> indexByRrn = new LinkedHashMap<>();
             for (var same : indexesByImage.entrySet()) {
                 List<Integer> indexes = same.getValue();
                 int wanted = shape.distinctRows() ? Math.max(2, indexes.size()) : indexes.size();
-                List<Match> matches = find(statements, same.getKey(), wanted, indexByRrn.keySet());
+                List<Match> matches = search.find(statements, same.getKey(), wanted, indexByRrn.keySet());
                 if (shape.distinctRows() && matches.size() > 1) {
                     return AMBIGUOUS;
                 }
@@ -171,7 +113,7 @@ final class Db2iRows implements Rows {
                         .add(" WHERE RRN(T) = ")
                         .add(RRN, target.getKey().toString());
                 written += statements
-                        .bound(narrow(clause, images.get(target.getValue())))
+                        .bound(search.narrow(clause, images.get(target.getValue())))
                         .executeUpdate();
             }
             return written;
@@ -181,9 +123,9 @@ final class Db2iRows implements Rows {
     @Override
     public int[] count(List<Row> images) throws SQLException {
         int[] counts = new int[images.size()];
-        try (var statements = new Statements()) {
+        try (var statements = new Statements(sql)) {
             for (int i = 0; i < counts.length; i++) {
-                counts[i] = find(statements, images.get(i), 2, Set.of()).size();
+                counts[i] = search.find(statements, images.get(i), 2, Set.of()).size();
             }
         }
         return counts;
@@ -191,87 +133,11 @@ final class Db2iRows implements Rows {
 
     @Override
     public Optional<Row> read(Row image) throws SQLException {
-        try (var statements = new Statements()) {
-            return find(statements, image, 1, Set.of()).stream().map(Match::row).findFirst();
+        try (var statements = new Statements(sql)) {
+            return search.find(statements, image, 1, Set.of()).stream()
+                    .map(Match::row)
+                    .findFirst();
         }
-    }
-
-    private List<Match> find(Statements statements, Row image, int limit, Set<Long> taken) throws SQLException {
-        List<Match> matches = new ArrayList<>();
-        if (objection(image).isPresent()) {
-            return matches;
-        }
-        Clause query = narrow(select(), image);
-        if (shape.newestColumn() != null) {
-            // Positions sort rightly in UTF-16, in which the sink creates this column, and not in EBCDIC.
-            query.add(" ORDER BY T." + table.column(shape.newestColumn()).quoted() + " DESC");
-        }
-        Row wanted = normal(image);
-        try (ResultSet result = statements.bound(query).executeQuery()) {
-            while (matches.size() < limit && result.next()) {
-                Match match = selected(result);
-                if (match.row().agreesWith(wanted) && !taken.contains(match.rrn())) {
-                    matches.add(match);
-                }
-            }
-        }
-        return matches;
-    }
-
-    void scan(Consumer<Row> visitor) throws SQLException {
-        try (var statements = new Statements();
-                ResultSet result = statements.bound(live(select())).executeQuery()) {
-            while (result.next()) {
-                visitor.accept(selected(result).row());
-            }
-        }
-    }
-
-    private Clause select() {
-        String names = columns.stream()
-                .map(column -> ", " + column.values().selected("T." + column.quoted()))
-                .collect(joining());
-        return new Clause().add("SELECT RRN(T)" + names + " FROM " + table.quoted() + " T WHERE 1 = 1");
-    }
-
-    private Match selected(ResultSet result) throws SQLException {
-        @Nullable String[] values = new String[columns.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = columns.get(i).values().read(result, i + 2);
-        }
-        return new Match(result.getLong(1), Row.of(values));
-    }
-
-    /** Adds what SQL can test of an image. {@code = ?} or {@code IS NULL}, unlike a NULL-safe operator, can use an index. */
-    private Clause narrow(Clause clause, Row image) {
-        for (int i = 0; i < columns.size(); i++) {
-            Db2iColumn column = columns.get(i);
-            if (image.isSent(i) && image.get(i) == null) {
-                clause.add(" AND T." + column.quoted() + " IS NULL");
-            } else if (image.isSent(i) && !column.values().isLob()) {
-                clause.add(" AND T." + column.quoted() + " = ").add(column, image.get(i));
-            }
-        }
-        return live(clause);
-    }
-
-    private Clause live(Clause clause) {
-        if (shape.deletedColumn() == null) {
-            return clause;
-        }
-        Db2iColumn deleted = table.column(shape.deletedColumn());
-        return clause.add(" AND (T." + deleted.quoted() + " IS NULL OR T." + deleted.quoted() + " = ")
-                .add(deleted, "f")
-                .add(")");
-    }
-
-    private Row normal(Row image) {
-        @Nullable String[] values = new String[columns.size()];
-        for (int i = 0; i < values.length; i++) {
-            String text = image.isSent(i) ? image.get(i) : null;
-            values[i] = text == null ? null : columns.get(i).values().normal().apply(text);
-        }
-        return Row.partial(values, image.unsent());
     }
 
     private Clause assignments(Row values, @Nullable String now) {
@@ -282,7 +148,7 @@ final class Db2iRows implements Rows {
             }
         }
         timestampColumn().ifPresent(column -> assign(clause, column, now));
-        if (clause.columns.isEmpty()) {
+        if (!clause.hasMarkers()) {
             Db2iColumn any = table.columns().stream()
                     .filter(column -> !column.alwaysIdentity())
                     .findFirst()
@@ -293,14 +159,13 @@ final class Db2iRows implements Rows {
     }
 
     private static void assign(Clause clause, Db2iColumn column, @Nullable String value) {
-        clause.add((clause.columns.isEmpty() ? "" : ", ") + column.quoted() + " = ")
-                .add(column, value);
+        clause.add((clause.hasMarkers() ? ", " : "") + column.quoted() + " = ").add(column, value);
     }
 
     @Override
     public boolean isEmpty() throws SQLException {
-        Clause query = live(new Clause().add("SELECT 1 FROM " + table.quoted() + " T WHERE 1 = 1"));
-        try (var statements = new Statements();
+        Clause query = search.live(new Clause().add("SELECT 1 FROM " + table.quoted() + " T WHERE 1 = 1"));
+        try (var statements = new Statements(sql);
                 ResultSet result =
                         statements.bound(query.add(" FETCH FIRST 1 ROW ONLY")).executeQuery()) {
             return !result.next();
@@ -309,9 +174,9 @@ final class Db2iRows implements Rows {
 
     @Override
     public void updateAll(Row values) throws SQLException {
-        try (var statements = new Statements()) {
+        try (var statements = new Statements(sql)) {
             statements
-                    .bound(live(assignments(values, now()).add(" WHERE 1 = 1")))
+                    .bound(search.live(assignments(values, now()).add(" WHERE 1 = 1")))
                     .executeUpdate();
         }
     }
@@ -324,62 +189,12 @@ final class Db2iRows implements Rows {
 
     @Override
     public Optional<String> missingIndex() {
-        RowKeys keys = shape.keys();
-        List<Db2iColumn> searched =
-                keys.hasKey() ? Arrays.stream(keys.key()).mapToObj(columns::get).toList() : columns;
-        List<String> names = searched.stream().map(Db2iColumn::name).toList();
-        String indexed = searched.stream()
-                .filter(column -> !column.values().isLob() && (keys.hasKey() || column.width() <= INDEXED_WIDTH))
-                .limit(INDEXED_COLUMNS)
-                .map(Db2iColumn::quoted)
-                .collect(joining(", "));
-        if (indexed.isEmpty()
-                || table.paths().stream()
-                        .anyMatch(path -> names.contains(path.columns().get(0)))) {
-            return Optional.empty();
-        }
-        String name = SystemCatalog.quote(table.id().schema())
-                + '.'
-                + SystemCatalog.quote(table.id().name() + "_TWINROW");
-        return Optional.of("CREATE INDEX " + name + " ON " + table.quoted() + " (" + indexed + ')');
+        return search.missingIndex();
     }
 
     @Override
     public Optional<Refusal> explain(SQLException failure, Row row) {
-        String state = String.valueOf(failure.getSQLState());
-        if (!state.startsWith("22") && !state.startsWith("23")) {
-            return Optional.empty();
-        }
-        Refusal.Kind kind =
-                switch (state) {
-                    case "23505" -> Refusal.Kind.UNIQUE_INDEX;
-                    case "23001", "23503", "23504" -> Refusal.Kind.FOREIGN_KEY;
-                    default -> Refusal.Kind.BAD_VALUE;
-                };
-        // Db2's message names the constraint under "Cause", and goes on with advice for programmers.
-        String message = String.valueOf(failure.getMessage()).replaceFirst("(?s)[.\\s]*(Recovery.*)?$", "");
-        return Optional.of(new Refusal(
-                kind,
-                switch (kind) {
-                    case UNIQUE_INDEX -> "another row has the same value in one of the unique keys " + uniqueKeys();
-                    case FOREIGN_KEY -> "it violates a foreign key: " + message;
-                    case BAD_VALUE -> objection(row).orElse(message);
-                }));
-    }
-
-    private String uniqueKeys() {
-        return table.paths().stream()
-                .filter(SystemCatalog.AccessPath::unique)
-                .map(path -> path.name() + ' ' + path.columns())
-                .collect(joining(", "));
-    }
-
-    private Optional<String> objection(Row row) {
-        return IntStream.range(0, Math.min(row.size(), columns.size()))
-                .filter(row::isSent)
-                .boxed()
-                .flatMap(i -> columns.get(i).objection(row.get(i)).stream())
-                .findFirst();
+        return Refusals.explain(failure, table, columns, row);
     }
 
     private Optional<Db2iColumn> timestampColumn() {

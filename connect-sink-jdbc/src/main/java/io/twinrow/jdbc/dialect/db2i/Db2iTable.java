@@ -4,6 +4,7 @@ import io.twinrow.common.ReplicationException;
 import io.twinrow.common.db2i.SystemCatalog;
 import io.twinrow.common.db2i.SystemCatalog.AccessPath;
 import io.twinrow.common.table.TableId;
+import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.schema.TargetTable;
 import java.util.List;
 
@@ -22,6 +23,10 @@ record Db2iTable(TableId id, String library, String file, List<Db2iColumn> colum
                 .filter(column -> column.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new ReplicationException(id, "it has no column " + name, "restart the task"));
+    }
+
+    List<Db2iColumn> columnsOf(RowShape shape) {
+        return shape.columns().stream().map(column -> column(column.name())).toList();
     }
 
     TargetTable describe(TargetTable.ForeignKeys foreignKeys) {

@@ -5,18 +5,12 @@ import io.twinrow.simulated.ibmi.ScratchLibrary;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** A schema on the real IBM i that TWINROW_IBMI_URL names, or else on a simulated one. */
+/** A schema on a simulated or a real IBM i. */
 final class Db2iDatabase implements TestDatabase, AutoCloseable {
-    private static final String OWN_SCHEMA = "SELECT 1 FROM QSYS2.SYSSCHEMAS WHERE SCHEMA_NAME = 'TWINROW'";
+    final ScratchLibrary library;
 
-    final ScratchLibrary library = ScratchLibrary.anywhere();
-
-    Db2iDatabase() {
-        if (!library.rows(OWN_SCHEMA).isEmpty()) {
-            library.close();
-            throw new IllegalStateException(
-                    "These tests drop the schema TWINROW, so they refuse a system that has one");
-        }
+    Db2iDatabase(ScratchLibrary library) {
+        this.library = library;
     }
 
     @Override
@@ -64,9 +58,6 @@ final class Db2iDatabase implements TestDatabase, AutoCloseable {
 
     @Override
     public void close() {
-        if (!library.rows(OWN_SCHEMA).isEmpty()) {
-            library.sql("DROP SCHEMA TWINROW CASCADE");
-        }
         library.close();
     }
 }

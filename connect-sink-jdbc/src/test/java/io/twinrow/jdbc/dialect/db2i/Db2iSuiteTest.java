@@ -2,14 +2,20 @@ package io.twinrow.jdbc.dialect.db2i;
 
 import io.twinrow.jdbc.contract.DialectSuite;
 import io.twinrow.jdbc.rig.TestDatabase;
+import io.twinrow.simulated.ibmi.ScratchLibrary;
 import org.junit.jupiter.api.AutoClose;
 
 class Db2iSuiteTest extends DialectSuite {
     @AutoClose
-    final Db2iDatabase database = new Db2iDatabase();
+    final Db2iDatabase database = new Db2iDatabase(newLibrary());
 
     @Override
     protected TestDatabase createDatabase() {
         return database;
+    }
+
+    /** {@link RealIbmiTest} runs these cases on a real system too. */
+    ScratchLibrary newLibrary() {
+        return ScratchLibrary.simulated("SHOP");
     }
 }

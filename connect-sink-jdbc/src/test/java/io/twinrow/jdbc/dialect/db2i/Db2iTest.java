@@ -6,6 +6,7 @@ import io.twinrow.common.table.Key;
 import io.twinrow.jdbc.SinkCheck;
 import io.twinrow.jdbc.rig.Feed;
 import io.twinrow.jdbc.rig.Rig;
+import io.twinrow.simulated.ibmi.ScratchLibrary;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is particular to Db2 for i. */
 class Db2iTest {
-    final Db2iDatabase db = new Db2iDatabase();
+    final Db2iDatabase db = new Db2iDatabase(newLibrary());
     final Rig rig = new Rig(db, 1);
 
     @AfterEach
@@ -132,5 +133,10 @@ class Db2iTest {
                 .filteredOn(found -> !found.errorMessages().isEmpty())
                 .extracting(found -> found.name())
                 .containsExactly(option);
+    }
+
+    /** {@link RealIbmiTest} runs these cases on a real system too. */
+    ScratchLibrary newLibrary() {
+        return ScratchLibrary.simulated("SHOP");
     }
 }

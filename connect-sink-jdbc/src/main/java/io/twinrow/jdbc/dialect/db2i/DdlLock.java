@@ -1,0 +1,61 @@
+package io.twinrow.jdbc.dialect.db2i;
+
+import io.twinrow.common.db2i.OwnSchema;
+import io.twinrow.common.table.TableId;
+import io.twinrow.jdbc.dialect.Sql;
+import io.twinrow.jdbc.progress.RacingDdl;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/**
+ * Takes turns at altering a table. A lock must outlast the commits of the DDL, so it is an uncommitted update of that
+ * table's row, on a connection of its own.
+ */
+final class DdlLock implements AutoCloseable {
+    private static final String TABLE = "DDL_LOCK";
+    private static final String NAME = OwnSchema.NAME + '.' + TABLE;
+    private static final String COLUMNS =
+            "TARGET VARGRAPHIC(257) CCSID 1200 NOT NULL, TURN INTEGER NOT NULL, PRIMARY KEY (TARGET)";
+    private static final String TAKE = "UPDATE " + NAME + " SET TURN = TURN + 1 WHERE TARGET = ?";
+
+    /** Makes a further connection to the target, under commitment control. */
+    interface Connector {
+        Connection connect() throws SQLException;
+    }
+
+    private final Sql sql;
+    private boolean provided;
+
+    DdlLock(Connection own) {
+        sql = new Sql(own);
+    }
+
+    /** Waits as long as for any record lock. The failure after that is one that the sink retries. */
+    void take(TableId table) throws SQLException {
+        if (!provided) {
+            new OwnSchema(sql.connection()).provide(TABLE, COLUMNS);
+            provided = true;
+        }
+        while (sql.update(TAKE, table.qualifiedName()) == 0) {
+            try {
+                sql.update("INSERT INTO " + NAME + " (TARGET, TURN) VALUES (?, 0)", table.qualifiedName());
+            } catch (SQLException e) {
+                if (!RacingDdl.explains(e)) {
+                    throw e;
+                }
+            }
+            sql.connection().commit();
+        }
+    }
+
+    void release() throws SQLException {
+        sql.connection().rollback();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        try (Connection own = sql.connection()) {
+            own.rollback();
+        }
+    }
+}

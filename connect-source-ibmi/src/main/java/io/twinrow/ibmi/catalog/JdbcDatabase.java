@@ -1,0 +1,99 @@
+package io.twinrow.ibmi.catalog;
+
+import io.twinrow.common.ReplicationException;
+import io.twinrow.common.db2i.CaptureRegister;
+import io.twinrow.common.table.TableId;
+import io.twinrow.ibmi.host.Host;
+import io.twinrow.ibmi.host.ObjectName;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Db2 for i through jt400's driver. */
+public final class JdbcDatabase implements Database {
+    private final Connection connection;
+    private final Catalog catalog;
+    private final RowReader rows;
+    private final CaptureRegister register;
+
+    private JdbcDatabase(Connection connection) {
+        this.connection = connection;
+        catalog = new Catalog(connection);
+        rows = new RowReader(connection);
+        register = new CaptureRegister(connection);
+    }
+
+    public static Database open(Host host) throws IOException, SQLException {
+        return new JdbcDatabase(host.openDatabase());
+    }
+
+    /** Explains a failure that no retry will cure. */
+    public static ReplicationException refused(SQLException failure) {
+        return new ReplicationException(
+                "Db2 for i",
+                "a query failed: " + failure.getMessage(),
+                "grant database.user *USE on the files and their libraries. If QSYS/QADBKATR is closed to it, set"
+                        + " dds.keys=false. If a catalog column is missing, the system needs a newer database PTF group",
+                failure);
+    }
+
+    @Override
+    public List<FileName> files() throws SQLException {
+        return catalog.files();
+    }
+
+    @Override
+    public Optional<FileName> file(ObjectName system) throws SQLException {
+        return catalog.file(system);
+    }
+
+    @Override
+    public FileDescription describe(FileName name, boolean ddsKeys) throws SQLException {
+        return catalog.describe(name, ddsKeys);
+    }
+
+    @Override
+    public boolean exists(ObjectName file, String member) throws SQLException {
+        return catalog.exists(file, member);
+    }
+
+    @Override
+    public List<TableId> parentsOf(TableId table) throws SQLException {
+        return catalog.parentsOf(table);
+    }
+
+    @Override
+    public List<Stored> range(CapturedMember member, long first, long last) throws SQLException {
+        return rows.range(member, first, last);
+    }
+
+    @Override
+    public long highestRrn(CapturedMember member, long after) throws SQLException {
+        return rows.highestRrn(member, after);
+    }
+
+    @Override
+    public Optional<Cursor> all(CapturedMember member) throws SQLException {
+        return rows.all(member);
+    }
+
+    @Override
+    public void noteCopy(String source, TableId table, long generation) throws SQLException {
+        register.noteCopy(source, table, generation);
+    }
+
+    @Override
+    public Map<TableId, Long> register(String source, Set<TableId> tables, boolean twoWay) throws SQLException {
+        register.list(source, tables, twoWay);
+        return register.generations(source);
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+}

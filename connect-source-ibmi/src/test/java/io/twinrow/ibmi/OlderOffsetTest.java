@@ -1,0 +1,96 @@
+package io.twinrow.ibmi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.twinrow.simulated.ibmi.ScratchLibrary;
+import io.twinrow.simulated.ibmi.model.Job;
+import io.twinrow.simulated.ibmi.model.Member;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A frozen task wakes and stores its offset over its successor's, and a third task starts from that. */
+class OlderOffsetTest {
+    @AutoClose
+    final ScratchLibrary library = ScratchLibrary.simulated("SHOP")
+            .sql("CREATE TABLE $L.T (N INT NOT NULL PRIMARY KEY)", "INSERT INTO $L.T VALUES 1, 2, 3, 4");
+
+    @AutoClose
+    final Source source = new Source(library).set("snapshot.fetch.size", 2);
+
+    @Test
+    void changesAreReadAgainUnderTheSamePositions() {
+        library.sql("CREATE TABLE $L.U (N INT)");
+        source.start();
+        Runnable wake;
+        try (var open = library.transaction().sql("INSERT INTO $L.U VALUES 1, 1")) {
+            wake = source.catchUp().freeze();
+            source.start();
+            open.commit();
+        }
+        library.cl("CHGJRN JRN($L/QSQJRN) JRNRCV(*GEN) SEQOPT(*RESET)").sql("INSERT INTO $L.U VALUES 1");
+        source.assertExact("U");
+        wake.run();
+        library.sql("INSERT INTO $L.U VALUES 2");
+
+        source.start().assertExact("T", "U");
+        assertThat(source.records).hasSize(source.changes().size() + 3);
+    }
+
+    @Test
+    void offsetFromWithinACopyStillRemovesDeletedRowsFromATargetThatMerges() {
+        source.twin.mergeCopies();
+        // An open truncate holds the copy after its first range.
+        Member table = library.host().machine().file("SHOP", "T").orElseThrow().first();
+        Job job = library.host().machine().job("APP");
+        var ranges = new AtomicInteger();
+        library.host().faults().afterQuery(sql -> {
+            if (sql.contains("BETWEEN") && ranges.incrementAndGet() == 2) {
+                job.begin().truncate(table);
+            }
+        });
+        Runnable wake = source.restart()
+                .pollUntil(() -> source.rows("T").size() == 2 && table.rows().isEmpty())
+                .freeze();
+        source.close();
+        job.rollback();
+        source.start().assertExact("T");
+        wake.run();
+        library.sql("DELETE FROM $L.T WHERE N = 3");
+
+        source.start().assertExact("T");
+    }
+
+    @Test
+    void offsetFromBeforeARecopyCopiesAgainEvenIfTheRequestIsGone() {
+        Runnable wake = source.start().freeze();
+        source.recopy("T").start();
+        wake.run();
+        library.sql("INSERT INTO $L.T VALUES 5");
+
+        source.set("recopy.requests", "").start().assertExact("T");
+        int sent = source.records.size();
+        assertThat(source.start().records).hasSize(sent);
+    }
+
+    @Test
+    void offsetFromBeforeAReorganizeEndsExact() {
+        source.set("message.key.columns", "SHOP.T:_RRN").set("on.reorganize", "recopy");
+        Runnable wake = source.start().freeze();
+        library.sql("DELETE FROM $L.T WHERE N = 1").cl("RGZPFM FILE($L/T)");
+        source.start();
+        wake.run();
+        library.sql("DELETE FROM $L.T WHERE N = 3");
+
+        assertThat(source.start().rows("T")).isEqualTo(library.rows("SELECT N, RRN(T) FROM $L.T T"));
+    }
+
+    @Test
+    void underNoDataItStopsInstead() {
+        Runnable wake = source.set("snapshot.mode", "no_data").start().freeze();
+        source.recopy("T").start();
+        wake.run();
+
+        assertThat(source.set("recopy.requests", "").restart().failure()).contains("$L.T", "offset is older");
+    }
+}

@@ -1,0 +1,22 @@
+package io.twinrow.system.ibmi;
+
+import io.twinrow.simulated.ibmi.ScratchLibrary;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.parallel.ResourceLock;
+
+/** The pipelines that need only SQL and CL, on a real IBM i, one at a time. */
+@EnabledIfEnvironmentVariable(
+        named = ScratchLibrary.URL_VARIABLE,
+        matches = ".+",
+        disabledReason = "TWINROW_IBMI_URL names no real IBM i")
+@ResourceLock(ScratchLibrary.URL_VARIABLE)
+class RealIbmiTest {
+    @Nested
+    class Pipelines extends IbmiSourceTest {
+        @Override
+        ScratchLibrary newLibrary() {
+            return ScratchLibrary.real();
+        }
+    }
+}
