@@ -100,6 +100,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>io.twinrow</groupId>
+      <artifactId>twinrow-embedded-mariadb</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <!-- The compiler reads the driver's annotations. -->
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>

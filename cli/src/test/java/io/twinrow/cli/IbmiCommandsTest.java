@@ -49,5 +49,9 @@ class IbmiCommandsTest {
 
         databases.sourceConfig.put("message.key.columns", "SHOP.MOVES:_RRN");
         assertThat(Outcome.of("check", databases.sourceFile()).exits(0).words()).contains("unique (_RRN)");
+
+        library.host().faults().denyAuthority(sql -> sql.contains("\"SHOP\".\"MOVES\""));
+        assertThat(Outcome.of("check", databases.sourceFile()).exits(1).out())
+                .contains("GRANT SELECT ON \"SHOP\".\"MOVES\" TO \"APP\"");
     }
 }

@@ -51,6 +51,15 @@ public final class TwoDatabases {
                 "topics.regex", prefix + "\\..*"));
     }
 
+    /** Points the sink at another kind of database, whose default schema gets the tables. */
+    public void writeTo(String url, String user, String password) {
+        sinkConfig.putAll(Map.of(
+                "connection.url", url,
+                "connection.user", user,
+                "connection.password", password,
+                "table.name.format", "${table}"));
+    }
+
     public void executeOnBoth(String sql) {
         source.execute(sql);
         target.execute(sql);

@@ -46,6 +46,11 @@ class StandIn implements Database {
     }
 
     @Override
+    public Optional<String> missingGrant(TableId table) throws SQLException {
+        return host.missingGrant(table);
+    }
+
+    @Override
     public List<Stored> range(CapturedMember member, long first, long last) throws SQLException {
         return host.range(member, first, last);
     }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigValue;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +84,12 @@ final class DirectionCheck {
         List<String> notes = new ArrayList<>(table.warnings());
         var data = new DataCheck(table);
         try {
-            data.run(source);
+            Optional<String> grant = source.missingGrant(table);
+            if (grant.isPresent()) {
+                findings.add(new Finding(table.id(), "the source's user may not read it", "run " + grant.get()));
+            } else {
+                data.run(source);
+            }
         } catch (SQLException | ReplicationException e) {
             findings.add(new Finding(
                     table.id(), "its rows cannot be read: " + e.getMessage(), "remove that cause, and check again"));

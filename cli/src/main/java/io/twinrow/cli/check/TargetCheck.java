@@ -48,7 +48,10 @@ final class TargetCheck {
         Optional<String> grant = catalog.missingGrant(found.map(TargetTable::id).orElse(route.targetName()));
         if (found.isEmpty() && !options.autoCreate()) {
             List<String> ddl = catalog.create(TableDefinition.of(route.targetName(), route.layout(), options), options);
-            find("does not exist", "set auto.create=true, or run " + String.join("; ", ddl));
+            find(
+                    "does not exist" + (grant.isEmpty() ? "" : ", or is hidden from the sink's user"),
+                    "set auto.create=true, or run " + String.join("; ", ddl)
+                            + grant.map(sql -> ". For the sink's user, run " + sql).orElse(""));
         } else if (grant.isPresent()) {
             find("is closed to the sink's user", "run " + grant.get());
         } else if (found.isPresent() && hasAllColumns(found.get())) {

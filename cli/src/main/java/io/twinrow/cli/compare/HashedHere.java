@@ -1,14 +1,12 @@
 package io.twinrow.cli.compare;
 
-import io.twinrow.cli.pipeline.Leniency;
 import io.twinrow.cli.rows.RowValues;
 import io.twinrow.cli.rows.Rows;
 import io.twinrow.common.change.Row;
 import java.sql.SQLException;
-import java.util.List;
 
 /** A side whose every row is fetched, which works between any two kinds of database. */
-record HashedHere(Rows rows, List<Leniency> leniencies, long seed) implements Side {
+record HashedHere(Rows rows, long seed) implements Side {
     @Override
     public Digest digest() throws SQLException {
         var digest = new Digest();
@@ -32,7 +30,7 @@ record HashedHere(Rows rows, List<Leniency> leniencies, long seed) implements Si
     private long hash(Row row) {
         long hash = seed;
         for (int i = 0; i < row.size(); i++) {
-            hash = RowValues.hash(hash, leniencies.get(i).normal(row.get(i)));
+            hash = RowValues.hash(hash, row.get(i));
         }
         return hash;
     }

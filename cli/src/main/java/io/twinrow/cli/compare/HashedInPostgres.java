@@ -1,9 +1,7 @@
 package io.twinrow.cli.compare;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
-import io.twinrow.cli.pipeline.Leniency;
 import io.twinrow.cli.rows.PostgresRows;
 import io.twinrow.common.change.Row;
 import java.math.BigInteger;
@@ -14,7 +12,7 @@ import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /** A side that PostgreSQL hashes, so that equal rows never cross the network. */
-record HashedInPostgres(PostgresRows rows, List<Leniency> leniencies, long seed) implements Side {
+record HashedInPostgres(PostgresRows rows, long seed) implements Side {
 
     /** Whether two servers give equal rows equal hashes, which depends on their encodings and byte orders. */
     static boolean hashAlike(PostgresRows left, PostgresRows right) throws SQLException {
@@ -48,9 +46,7 @@ record HashedInPostgres(PostgresRows rows, List<Leniency> leniencies, long seed)
 
     // A row's text tells apart all that = confuses. OFFSET 0 keeps the planner from computing the hash twice.
     private String hashed(List<String> more) {
-        String values = IntStream.range(0, leniencies.size())
-                .mapToObj(i -> leniencies.get(i).normalSql(rows.columns().get(i)))
-                .collect(joining(", "));
+        String values = String.join(", ", rows.columns());
         var select = new StringJoiner(", ", "(SELECT ", " FROM " + rows.from() + " OFFSET 0) hashed");
         select.add("hashtextextended(ROW(" + values + ")::text COLLATE \"C\", " + seed + ") AS hash");
         IntStream.range(0, more.size()).forEach(i -> select.add(more.get(i) + " AS value" + i));

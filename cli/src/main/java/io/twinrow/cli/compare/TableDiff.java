@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableDiff implements AutoCloseable {
     private final TablePair pair;
+    private final int[] keyColumns;
     private final Side source;
     private final Side target;
     private final Spool<Tally> confirmed;
@@ -41,16 +42,17 @@ public final class TableDiff implements AutoCloseable {
 
     public TableDiff(TablePair pair) throws SQLException {
         this.pair = pair;
+        keyColumns = pair.key().stream().mapToInt(Integer::intValue).toArray();
         // A new seed each time, so that no two rows collide twice.
         long seed = new SecureRandom().nextLong(Long.MAX_VALUE);
         if (pair.sourceRows() instanceof PostgresRows here
                 && pair.targetRows() instanceof PostgresRows there
                 && HashedInPostgres.hashAlike(here, there)) {
-            source = new HashedInPostgres(here, pair.leniencies(), seed);
-            target = new HashedInPostgres(there, pair.leniencies(), seed);
+            source = new HashedInPostgres(here, seed);
+            target = new HashedInPostgres(there, seed);
         } else {
-            source = new HashedHere(pair.sourceRows(), pair.leniencies(), seed);
-            target = new HashedHere(pair.targetRows(), pair.leniencies(), seed);
+            source = new HashedHere(pair.sourceRows(), seed);
+            target = new HashedHere(pair.targetRows(), seed);
         }
         confirmed = Tally.spool(
                 Comparator.comparing(this::key, RowValues.ORDER).thenComparing(Tally::surplusValues, RowValues.ORDER));
@@ -178,7 +180,7 @@ public final class TableDiff implements AutoCloseable {
             Row here = group.get(first > 0 ? 0 : 1).surplusValues();
             Row there = group.get(first > 0 ? 1 : 0).surplusValues();
             List<Integer> columns = IntStream.range(0, here.size())
-                    .filter(i -> !Objects.equals(normal(here, i), normal(there, i)))
+                    .filter(i -> !Objects.equals(here.get(i), there.get(i)))
                     .boxed()
                     .toList();
             visitor.accept(new Difference.Values(here, there, columns));
@@ -191,15 +193,7 @@ public final class TableDiff implements AutoCloseable {
     }
 
     private Row key(Tally tally) {
-        @Nullable String[] key = new String[pair.key().size()];
-        for (int i = 0; i < key.length; i++) {
-            key[i] = normal(tally.surplusValues(), pair.key().get(i));
-        }
-        return Row.of(key);
-    }
-
-    private @Nullable String normal(Row row, int column) {
-        return pair.leniencies().get(column).normal(row.get(column));
+        return tally.surplusValues().project(keyColumns);
     }
 
     /** Finds tallies by hash, when asked in rising order. */

@@ -111,6 +111,11 @@ final class IbmiSource implements Source {
         return visitor -> database.forEachRow(member, row -> visitor.accept(row.project(wanted)));
     }
 
+    @Override
+    public Optional<String> missingGrant(SourceTable table) throws SQLException {
+        return database.missingGrant(table.id());
+    }
+
     /** A journal position's place among the connector's own is known only to its offset, so only movement can be seen. */
     @Override
     public Optional<LogMark> markLog() {

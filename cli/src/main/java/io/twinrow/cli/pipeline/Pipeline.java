@@ -3,6 +3,7 @@ package io.twinrow.cli.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import io.twinrow.cli.config.ConnectorFile;
+import io.twinrow.cli.rows.Rows;
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.change.Change;
 import io.twinrow.common.change.Operation;
@@ -127,12 +128,8 @@ public final class Pipeline implements AutoCloseable {
     public TablePair pair(Route route, TableRows sourceRows) throws SQLException {
         TargetTable table = mirror(route);
         List<TargetColumn> columns = new ArrayList<>();
-        List<Leniency> leniencies = new ArrayList<>();
         for (Column column : route.layout().columns()) {
-            TargetColumn twin =
-                    table.find(column.name(), route.layout().columnNames()).orElseThrow(() -> lacks(table, column));
-            columns.add(twin);
-            leniencies.add(Leniency.between(column.sqlType(), twin.sqlType()));
+            columns.add(table.find(column.name(), route.layout().columnNames()).orElseThrow(() -> lacks(table, column)));
         }
         Binding binding = route.bind(table);
         List<Integer> key = Arrays.stream(binding.keys().key())
@@ -143,12 +140,13 @@ public final class Pipeline implements AutoCloseable {
                         .orElseThrow(() -> lacks(table, OwnColumns.DELETED))
                         .name()
                 : null;
+        var shape = new RowShape(table, columns, binding.keys(), deleted, null, null, false);
+        Rows sent = sourceRows.rows(route.table(), route.sourceColumns());
         return new TablePair(
                 route,
                 table,
-                sourceRows.rows(route.table(), route.sourceColumns()),
-                target.rows(new RowShape(table, columns, binding.keys(), deleted, null, null, false)),
-                leniencies,
+                Expectation.of(sent, route.layout().columns(), target, shape),
+                target.rows(shape),
                 key);
     }
 

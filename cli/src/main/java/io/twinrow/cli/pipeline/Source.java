@@ -19,6 +19,11 @@ public interface Source extends TableRows, AutoCloseable {
     /** What the connector would capture, with the keys that it would choose. */
     List<SourceTable> tables() throws SQLException;
 
+    /** The statement that would let the connector read the table, where its own validation does not tell. */
+    default Optional<String> missingGrant(SourceTable table) throws SQLException {
+        return Optional.empty();
+    }
+
     /** Marks the present end of the log. Empty if the connector has surely never run. */
     Optional<LogMark> markLog() throws SQLException;
 

@@ -7,6 +7,7 @@ import java.util.List;
 /**
  * A source table and its target, read in the same columns.
  *
+ * @param sourceRows spelled as the target would hold them
  * @param key the columns by which the sink finds a row, if any
  */
 public record TablePair(
@@ -14,7 +15,6 @@ public record TablePair(
         TargetTable target,
         Rows sourceRows,
         Rows targetRows,
-        List<Leniency> leniencies,
         List<Integer> key) {
     /** As the source names them. */
     public List<String> columnNames() {

@@ -8,6 +8,7 @@ import io.twinrow.common.position.Position;
 import io.twinrow.jdbc.config.SinkConfig;
 import io.twinrow.jdbc.dialect.Dialect;
 import io.twinrow.jdbc.dialect.JdbcTarget;
+import io.twinrow.jdbc.dialect.Respelling;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.postgres.PostgresDialect;
 import io.twinrow.jdbc.progress.Twin;
@@ -17,6 +18,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 
 /** A sink's database, through the sink's own dialect. Outside {@link #transaction}, it holds no lock between reads. */
 public final class Target implements AutoCloseable {
@@ -32,6 +35,8 @@ public final class Target implements AutoCloseable {
     private final Connection connection;
     private final String defaultSchema;
     private final boolean isPostgres;
+    private final boolean hasPostgresTypes;
+    private @Nullable Target aside;
 
     /** Work in the database. */
     public interface Work<T> {
@@ -44,9 +49,10 @@ public final class Target implements AutoCloseable {
         connection = jdbc.sql().connection();
         defaultSchema = jdbc.catalog().defaultSchema();
         isPostgres = jdbc.dialect().getClass() == PostgresDialect.class;
+        hasPostgresTypes = connection instanceof PGConnection;
         connection.setAutoCommit(true);
         jdbc.dialect().allowIdling();
-        if (isPostgres) {
+        if (hasPostgresTypes) {
             jdbc.sql().execute(FOR_SCANS);
         }
         qualifyNames(true);
@@ -108,13 +114,16 @@ public final class Target implements AutoCloseable {
 
     /** Values that name a table or a type are read with their schemas, as at the source. Triggers need the usual path. */
     public void qualifyNames(boolean qualified) throws SQLException {
-        if (isPostgres) {
+        if (hasPostgresTypes) {
             jdbc.sql().execute(qualified ? "SET search_path = ''" : "RESET search_path");
         }
     }
 
     @Override
     public void close() {
+        if (aside != null) {
+            aside.close();
+        }
         jdbc.close();
     }
 
@@ -124,6 +133,19 @@ public final class Target implements AutoCloseable {
 
     String defaultSchema() {
         return defaultSchema;
+    }
+
+    /** True of Greenplum too. */
+    boolean hasPostgresTypes() {
+        return hasPostgresTypes;
+    }
+
+    /** PostgreSQL's run queries, and so get a connection that no scan occupies and whose errors end no transaction. */
+    List<Respelling> respellings(RowShape shape) throws SQLException {
+        if (hasPostgresTypes && aside == null) {
+            aside = new Target(config, JdbcTarget.open(config));
+        }
+        return (aside == null ? jdbc : aside.jdbc).dialect().respellings(shape);
     }
 
     Rows rows(RowShape shape) throws SQLException {

@@ -122,7 +122,7 @@ class CompareCommandTest {
 
         databases.target.execute("UPDATE copy.t_v2 SET price = 2.501 WHERE id = 1");
         assertThat(databases.run("compare").exits(1).words())
-                .contains("id=1: price is 2.5 in source, 2.501 in target\n");
+                .contains("id=1: price is 2.500 in source, 2.501 in target\n");
     }
 
     @Test

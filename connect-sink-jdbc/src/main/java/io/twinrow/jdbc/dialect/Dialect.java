@@ -6,6 +6,7 @@ import io.twinrow.common.table.TableId;
 import io.twinrow.jdbc.config.SinkConfig;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** One database's SQL, on one connection whose auto-commit is off. */
@@ -47,6 +48,9 @@ public interface Dialect {
 
     /** Gives each live row as canonical text, in bounded memory, for the commands that compare whole tables. */
     void scan(RowShape shape, Consumer<Row> visitor) throws SQLException;
+
+    /** One for each of the shape's columns, so that a source's rows can be compared with those of {@link #scan}. */
+    List<Respelling> respellings(RowShape shape) throws SQLException;
 
     /** Reports, against the options at fault, what would keep a task from running. It changes nothing. */
     void check(SinkConfig config, Validation validation) throws SQLException;

@@ -49,6 +49,9 @@ public interface Database extends AutoCloseable {
     /** The tables that a table's foreign keys refer to. */
     List<TableId> parentsOf(TableId table) throws SQLException;
 
+    /** The statement that would let this user read a table, if it may not. */
+    Optional<String> missingGrant(TableId table) throws SQLException;
+
     /** The records in a range of RRNs as they are at this moment, uncommitted changes included. It takes no lock. */
     List<Stored> range(CapturedMember member, long first, long last) throws SQLException;
 

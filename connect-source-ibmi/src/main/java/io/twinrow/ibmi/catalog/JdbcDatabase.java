@@ -2,6 +2,7 @@ package io.twinrow.ibmi.catalog;
 
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.db2i.CaptureRegister;
+import io.twinrow.common.db2i.Grants;
 import io.twinrow.common.table.TableId;
 import io.twinrow.ibmi.host.Host;
 import io.twinrow.ibmi.host.ObjectName;
@@ -64,6 +65,11 @@ public final class JdbcDatabase implements Database {
     @Override
     public List<TableId> parentsOf(TableId table) throws SQLException {
         return catalog.parentsOf(table);
+    }
+
+    @Override
+    public Optional<String> missingGrant(TableId table) throws SQLException {
+        return new Grants(connection).toRead(table);
     }
 
     @Override

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.db2i.CaptureRegister;
+import io.twinrow.common.db2i.Grants;
 import io.twinrow.common.db2i.SystemCatalog;
 import io.twinrow.common.db2i.SystemCatalog.AccessPath;
 import io.twinrow.common.db2i.SystemCatalog.Reference;
@@ -92,6 +93,12 @@ final class Db2iCatalog implements Catalog {
                                 .map(Reference::child)
                                 .collect(Collectors.toSet()),
                         from.stream().anyMatch(Reference::cascades))));
+    }
+
+    @Override
+    public Optional<String> missingGrant(TableId name) throws SQLException {
+        Optional<Db2iTable> table = read(name);
+        return table.isEmpty() ? Optional.empty() : new Grants(sql.connection()).toWrite(table.get().id(), table.get().columns().get(0).name());
     }
 
     Db2iTable existing(TableId name) throws SQLException {

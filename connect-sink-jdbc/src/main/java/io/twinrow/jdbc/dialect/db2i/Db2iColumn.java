@@ -1,6 +1,7 @@
 package io.twinrow.jdbc.dialect.db2i;
 
 import io.twinrow.common.db2i.SystemCatalog;
+import io.twinrow.jdbc.dialect.Respelling;
 import io.twinrow.jdbc.schema.TargetColumn;
 import java.sql.PreparedStatement;
 import java.sql.SQLDataException;
@@ -31,6 +32,12 @@ record Db2iColumn(
         }
         return Optional.ofNullable(values.capacity().objection(text))
                 .map(why -> "the value of column " + name + ' ' + why);
+    }
+
+    Respelling respelling() {
+        return texts -> texts.stream()
+                .map(text -> objection(text).isEmpty() ? values.normal().apply(text) : text)
+                .toList();
     }
 
     /** Binds a value, and refuses one that would not arrive unchanged. */

@@ -5,10 +5,12 @@ import io.twinrow.common.config.Validation;
 import io.twinrow.jdbc.config.SinkConfig;
 import io.twinrow.jdbc.dialect.Catalog;
 import io.twinrow.jdbc.dialect.Dialect;
+import io.twinrow.jdbc.dialect.Respelling;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.Rows;
 import io.twinrow.jdbc.dialect.Sql;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Db2 for i's SQL. */
@@ -58,6 +60,14 @@ final class Db2iDialect implements Dialect {
         try (var statements = new Statements(sql)) {
             new Search(shape, catalog.existing(shape.table().id())).scan(statements, visitor);
         }
+    }
+
+    @Override
+    public List<Respelling> respellings(RowShape shape) throws SQLException {
+        Db2iTable table = catalog.existing(shape.table().id());
+        return shape.columns().stream()
+                .map(column -> table.column(column.name()).respelling())
+                .toList();
     }
 
     @Override

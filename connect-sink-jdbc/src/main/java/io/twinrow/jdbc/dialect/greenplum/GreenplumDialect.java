@@ -5,11 +5,13 @@ import io.twinrow.common.config.Validation;
 import io.twinrow.jdbc.config.SinkConfig;
 import io.twinrow.jdbc.dialect.Catalog;
 import io.twinrow.jdbc.dialect.Dialect;
+import io.twinrow.jdbc.dialect.Respelling;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.Rows;
 import io.twinrow.jdbc.dialect.Sql;
 import io.twinrow.jdbc.dialect.postgres.PostgresTable;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** PostgreSQL's dialect, but for what segments change. */
@@ -65,6 +67,11 @@ final class GreenplumDialect implements Dialect {
     @Override
     public void scan(RowShape shape, Consumer<Row> visitor) throws SQLException {
         postgres.scan(shape, visitor);
+    }
+
+    @Override
+    public List<Respelling> respellings(RowShape shape) throws SQLException {
+        return postgres.respellings(shape);
     }
 
     @Override

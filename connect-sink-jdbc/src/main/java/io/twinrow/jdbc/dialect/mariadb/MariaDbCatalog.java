@@ -50,6 +50,11 @@ final class MariaDbCatalog implements Catalog {
         return found.isEmpty() ? Optional.empty() : Optional.of(found.get().describe(foreignKeys.of(table)));
     }
 
+    @Override
+    public Optional<String> missingGrant(TableId table) throws SQLException {
+        return new Grants(sql).missing(table, MariaDbTable.read(sql, server, table).isPresent());
+    }
+
     MariaDbTable read(TableId table) throws SQLException {
         return MariaDbTable.read(sql, server, table).orElseThrow();
     }

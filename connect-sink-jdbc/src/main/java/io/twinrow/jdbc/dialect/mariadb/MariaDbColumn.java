@@ -1,8 +1,11 @@
 package io.twinrow.jdbc.dialect.mariadb;
 
+import io.twinrow.jdbc.dialect.Respelling;
 import io.twinrow.jdbc.schema.TargetColumn;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -98,6 +101,16 @@ record MariaDbColumn(
         } catch (UnfitException e) {
             throw new UnfitException("the value of column " + name() + ' ' + e.getMessage());
         }
+    }
+
+    Respelling respelling() {
+        return texts -> {
+            List<String> held = new ArrayList<>();
+            for (String text : texts) {
+                held.add(objection(storage, text) == null ? storage.held(text) : text);
+            }
+            return held;
+        };
     }
 
     @Nullable

@@ -5,12 +5,13 @@ import io.twinrow.common.config.Validation;
 import io.twinrow.jdbc.config.SinkConfig;
 import io.twinrow.jdbc.dialect.Catalog;
 import io.twinrow.jdbc.dialect.Dialect;
+import io.twinrow.jdbc.dialect.Respelling;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Set;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** The SQL of MariaDB and MySQL. */
@@ -21,9 +22,6 @@ final class MariaDbDialect implements Dialect {
             NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', sql_safe_updates = 0, \
             sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_auto_is_null = 0, \
             sql_quote_show_create = 1, foreign_key_checks = 1, unique_checks = 1, wait_timeout =\s""";
-
-    private static final Set<Integer> DENIED = Set.of(1044, 1142);
-    private static final Set<Integer> NOT_FOUND = Set.of(1049, 1146);
 
     private final Sql sql;
     private final Server server;
@@ -77,6 +75,12 @@ final class MariaDbDialect implements Dialect {
     }
 
     @Override
+    public List<Respelling> respellings(RowShape shape) throws SQLException {
+        MariaDbTable table = catalog.read(shape.table().id());
+        return shape.columns().stream().map(column -> table.column(column.name()).respelling()).toList();
+    }
+
+    @Override
     public void check(SinkConfig config, Validation validation) throws SQLException {
         if (config.replicationOrigin()) {
             validation.reject(SinkConfig.REPLICATION_ORIGIN, "Only PostgreSQL has replication origins.");
@@ -93,26 +97,12 @@ final class MariaDbDialect implements Dialect {
                         .anyMatch(options -> options.nameFormat().schema().isEmpty())) {
             validation.reject(SinkConfig.URL, "Name a database here, or in table.name.format.");
         }
-        if (!mayUseOwnSchema()) {
-            String account = sql.texts("SELECT current_user()").get(0);
-            int at = account.lastIndexOf('@');
+        var grants = new Grants(sql);
+        if (!grants.mayUseOwnSchema()) {
             validation.reject(
                     SinkConfig.USER,
                     "The sink keeps its progress in the database twinrow. Run: GRANT ALL ON twinrow.* TO "
-                            + quote(account.substring(0, at)) + '@' + quote(account.substring(at + 1)));
-        }
-    }
-
-    /** The server tells only those with a right to a table whether it exists. */
-    private boolean mayUseOwnSchema() throws SQLException {
-        try {
-            sql.execute("EXPLAIN UPDATE twinrow.sink_format SET version = version");
-            return true;
-        } catch (SQLException e) {
-            if (!DENIED.contains(e.getErrorCode()) && !NOT_FOUND.contains(e.getErrorCode())) {
-                throw e;
-            }
-            return NOT_FOUND.contains(e.getErrorCode());
+                            + grants.account());
         }
     }
 }

@@ -9,11 +9,13 @@ import io.twinrow.common.version.VersionTables;
 import io.twinrow.jdbc.config.SinkConfig;
 import io.twinrow.jdbc.dialect.Catalog;
 import io.twinrow.jdbc.dialect.Dialect;
+import io.twinrow.jdbc.dialect.Respelling;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.Rows;
 import io.twinrow.jdbc.dialect.Sql;
 import io.twinrow.jdbc.dialect.Versions;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -109,6 +111,11 @@ public final class PostgresDialect implements Dialect {
     public Versions versions(RowShape shape) throws SQLException {
         PostgresTable table = PostgresTable.read(sql, shape.table().id()).orElseThrow();
         return new PostgresVersions(sql, shape, table, TrackedTable.require(sql, catalog, table));
+    }
+
+    @Override
+    public List<Respelling> respellings(RowShape shape) {
+        return shape.columns().stream().<Respelling>map(column -> new CastRespelling(sql, column)).toList();
     }
 
     @Override

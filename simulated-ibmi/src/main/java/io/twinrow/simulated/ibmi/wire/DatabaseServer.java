@@ -126,6 +126,9 @@ final class DatabaseServer implements AutoCloseable {
     private void prepare(Frame request, Handle handle) throws SQLException {
         ByteBuffer text = request.item(0x3831).orElseThrow();
         handle.sql = new String(Frame.copy(text, 6, text.getInt(2)), StandardCharsets.UTF_16BE);
+        if (faults.unauthorized.test(handle.sql)) {
+            throw new SQLException("Not authorized to object.", "42501", -551);
+        }
         handle.shape = session.describe(handle.sql);
     }
 

@@ -4,6 +4,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a test can make go wrong at the host servers, and what it can observe there. */
@@ -14,6 +15,7 @@ public final class Faults {
     volatile int entriesPerBuffer = Integer.MAX_VALUE;
     volatile @Nullable String journalMessage;
     volatile Consumer<String> afterQuery = sql -> {};
+    volatile Predicate<String> unauthorized = sql -> false;
 
     public void disable(String user) {
         disabledUsers.add(user);
@@ -36,6 +38,11 @@ public final class Faults {
     /** Answers every request for journal entries with this message, or with entries again if it is null. */
     public void refuseEntries(@Nullable String messageId) {
         journalMessage = messageId;
+    }
+
+    /** Refuses to prepare these statements, for want of authority. */
+    public void denyAuthority(Predicate<String> statements) {
+        unauthorized = statements;
     }
 
     /** Runs after a query has read its rows, and before the client has them. */

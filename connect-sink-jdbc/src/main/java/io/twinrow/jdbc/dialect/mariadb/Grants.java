@@ -1,0 +1,66 @@
+package io.twinrow.jdbc.dialect.mariadb;
+
+import io.twinrow.common.table.TableId;
+import io.twinrow.jdbc.dialect.Sql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What the connected user may do. No catalog view counts roles, so statements are prepared, and never run. */
+record Grants(Sql sql) {
+    /** For a database, a table and a column. */
+    private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
+    /** The server tells only those with the right whether these exist. */
+    private static final Set<Integer> NOT_FOUND = Set.of(1049, 1146, 1054);
+
+    boolean mayUseOwnSchema() throws SQLException {
+        return allows("UPDATE twinrow.sink_format SET version = version");
+    }
+
+    Optional<String> missing(TableId table, boolean exists) throws SQLException {
+        String name = Backticks.name(table);
+        List<String> probes = new ArrayList<>(List.of(
+                "SELECT * FROM " + name,
+                "INSERT INTO " + name + " (_twinrow_probe) VALUES (NULL)",
+                "UPDATE " + name + " SET _twinrow_probe = NULL",
+                "DELETE FROM " + name));
+        if (!exists) {
+            probes.add("CREATE TABLE " + name + " (i int)");
+        }
+        List<String> lacking = new ArrayList<>();
+        for (String probe : probes) {
+            if (!allows(probe)) {
+                lacking.add(probe.substring(0, probe.indexOf(' ')));
+            }
+        }
+        if (lacking.isEmpty()) {
+            return Optional.empty();
+        }
+        // A grant on a table that does not exist is refused without CREATE.
+        if (!exists && !lacking.contains("CREATE")) {
+            lacking.add("CREATE");
+        }
+        return Optional.of("GRANT " + String.join(", ", lacking) + " ON " + name + " TO " + account());
+    }
+
+    String account() throws SQLException {
+        String account = sql.texts("SELECT current_user()").get(0);
+        int at = account.lastIndexOf('@');
+        return Backticks.name(account.substring(0, at)) + '@' + Backticks.name(account.substring(at + 1));
+    }
+
+    private boolean allows(String statement) throws SQLException {
+        sql.update("SET @twinrow_probe = ?", statement);
+        try {
+            sql.execute("PREPARE twinrow_probe FROM @twinrow_probe");
+            return true;
+        } catch (SQLException e) {
+            if (!DENIED.contains(e.getErrorCode()) && !NOT_FOUND.contains(e.getErrorCode())) {
+                throw e;
+            }
+            return NOT_FOUND.contains(e.getErrorCode());
+        }
+    }
+}
