@@ -238,6 +238,25 @@ final class Rig implements AutoCloseable {
         return until("the source has caught up", () -> latest != null && isPast(Checkpoint.parse(latest), lsn));
     }
 
+    /** Polls until the source has accepted the types that a table's columns have now. */
+    Rig awaitShape(String table) {
+        List<String> types = db.column("SELECT atttypid || ' ' || atttypmod FROM pg_attribute WHERE attrelid = '"
+                + table + "'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum");
+        return sync().until(
+                        "the source has followed " + table,
+                        () ->
+                                Checkpoint.parse(latest)
+                                        .tables()
+                                        .get(new TableId("public", table))
+                                        .shape()
+                                        .fields()
+                                        .stream()
+                                        .map(field -> field.attribute().type() + " "
+                                                + field.attribute().typmod())
+                                        .toList()
+                                        .equals(types));
+    }
+
     /** Polls until the twin holds the same rows as each of these tables of schema public. */
     Rig awaitExact(String... tables) {
         return awaitExact(

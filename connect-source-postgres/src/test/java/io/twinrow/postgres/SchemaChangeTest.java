@@ -2,6 +2,7 @@ package io.twinrow.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.twinrow.common.mark.WriteMark;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ class SchemaChangeTest {
                 "ALTER TABLE t ADD d text DEFAULT 'old'; ALTER TABLE t RENAME c TO c2; ALTER TABLE t ALTER c2 TYPE bigint",
                 "ALTER TABLE t ADD d text DEFAULT 'old', ADD e int; UPDATE t SET e = 1 WHERE a = 2; VACUUM FULL t",
                 "ALTER TABLE t ALTER c SET STATISTICS 5; VACUUM FULL t; CREATE INDEX i ON t (a); CLUSTER t USING i",
+                "ALTER TABLE t ALTER c TYPE bigint; UPDATE t SET c = c + 1; UPDATE t SET c = c - 1 WHERE a = 3",
                 "ALTER TABLE t ALTER a SET NOT NULL; TRUNCATE t; INSERT INTO t VALUES (1), (2)",
             })
     void follows(String steps) {
@@ -42,7 +44,8 @@ class SchemaChangeTest {
                 .sql(steps.split("; "))
                 .sql("DELETE FROM t WHERE a = 1")
                 .start()
-                .awaitExact("t");
+                .awaitExact("t")
+                .awaitShape("t");
         rig.restart().sql("DELETE FROM t WHERE a = 2").awaitExact("t");
 
         assertThat(rig.operations("t")).as("no new copy").matches("rrr[^r]+");
@@ -59,6 +62,11 @@ class SchemaChangeTest {
             ALTER TABLE t ALTER c TYPE int USING c * 2                                  | rewrote the values of column c
             ALTER TABLE t ALTER c TYPE int USING c * 2; VACUUM FULL t                   | rewrote the values of column c
             ALTER TABLE t ALTER b TYPE varchar(5) USING coalesce(b, ''), ALTER b SET NOT NULL | rewrote the values of column b
+            ALTER TABLE t ALTER c TYPE bigint USING c * 100                             | rewrote the values of column c
+            ALTER TABLE t ALTER c TYPE bigint USING c * 100; INSERT INTO t VALUES (4)   | rewrote the values of column c
+            ALTER TABLE t ALTER b TYPE text USING coalesce(b, '')                       | rewrote the values of column b
+            ALTER TABLE t ALTER c TYPE numeric(12,2) USING c + 0.01 * (a / 3)           | rewrote the values of column c
+            ALTER TABLE t ALTER a TYPE bigint, ALTER c TYPE int USING -c                | rewrote the values
             ALTER TABLE t ALTER c TYPE text                                             | from integer to text
             ALTER TABLE t ALTER c TYPE smallint                                         | from integer to smallint
             ALTER TABLE t ADD d float DEFAULT random()                                  | new column d
@@ -110,11 +118,57 @@ class SchemaChangeTest {
     void tellsAWideningThatAltersValuesFromAPlainOne(String next) {
         rig.startAndSync()
                 .sql("ALTER TABLE t ALTER a TYPE bigint; " + next, "DELETE FROM t WHERE a = 1")
-                .awaitExact("t");
+                .awaitExact("t")
+                .awaitShape("t");
         rig.sql("ALTER TABLE t ALTER c TYPE bigint USING c * 100; " + next);
 
         assertThat(rig.failure()).contains("public.t", "rewrote the values of column c");
         assertThat(rig.failure()).as("a restart alone does not help").contains("rewrote the values");
+        rig.recopy("public.t").awaitExact("t");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"initial", "no_data"})
+    void noticesAUsingThatAltersOnlyTheNullsOfATableThatNobodyWrites(String mode) {
+        rig.sql("DELETE FROM t; ALTER TABLE t ADD PRIMARY KEY (a), REPLICA IDENTITY DEFAULT")
+                .sql("INSERT INTO t SELECT n, 'x', nullif(n, 333) FROM generate_series(1, 3000) n")
+                .set("snapshot.mode", mode)
+                .startAndSync()
+                .stop()
+                .sql("ALTER TABLE t ALTER c TYPE bigint USING coalesce(c, 0)");
+
+        assertThat(rig.failure()).contains("public.t", "rewrote the values of column c");
+    }
+
+    /** The delete is a sink's, and so is never sent. A larger scale changes how the row is spelled. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRowThatIsDeletedBeforeOrAfterAPlainWideningIsNotMissed(boolean before) {
+        String widen = "ALTER TABLE t ALTER c TYPE numeric(12,2), ALTER d TYPE numeric(9,3)[]";
+        String delete = "SELECT pg_logical_emit_message(true, '%s', '%s'); DELETE FROM t WHERE a = 1"
+                .formatted(WriteMark.PREFIX, new WriteMark("far").content());
+        rig.sql("ALTER TABLE t ADD d numeric(5,1)[] DEFAULT '{1.5,10,0}'")
+                .set("on.replicated.change", "skip")
+                .startAndSync()
+                .stop();
+
+        rig.sql(before ? delete : widen, before ? widen : delete).start().awaitShape("t");
+
+        assertThat(rig.sync().operations("t")).isEqualTo("rrr");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'", "ALTER TYPE diary ADD ATTRIBUTE day int"})
+    void stopsWhenATypeComesToSpellItsValuesDifferently(String alteration) {
+        rig.sql("CREATE TYPE mood AS ENUM ('sad'); CREATE TYPE diary AS (moods mood[]); CREATE DOMAIN kept AS diary")
+                .sql("ALTER TABLE t ADD d kept; UPDATE t SET d = '({sad})'")
+                .startAndSync()
+                .sql("ALTER TYPE mood ADD VALUE 'glad' BEFORE 'sad'")
+                .restart()
+                .awaitExact("t")
+                .sql(alteration);
+
+        assertThat(rig.failure()).contains("public.t", "ALTER TYPE", "column d", "recopy");
         rig.recopy("public.t").awaitExact("t");
     }
 
@@ -124,7 +178,7 @@ class SchemaChangeTest {
         try (var writer = new Writer(rig.db, i -> "UPDATE t SET c = c + 1 WHERE a = " + (1 + i % 3))) {
             rig.until("it writes", () -> writer.transactions() > 5)
                     .sql("ALTER TABLE t ALTER a TYPE bigint, ALTER c TYPE bigint")
-                    .sync();
+                    .awaitShape("t");
         }
         rig.awaitExact("t");
     }

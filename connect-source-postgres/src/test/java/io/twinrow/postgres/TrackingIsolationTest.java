@@ -117,7 +117,10 @@ class TrackingIsolationTest {
 
         rig.stop().alterOffset(null);
         rig.stored = null;
-        rig.sql("DROP PUBLICATION " + rig.slot()).set("snapshot.mode", "initial").start().awaitExact("t");
+        rig.sql("DROP PUBLICATION " + rig.slot())
+                .set("snapshot.mode", "initial")
+                .start()
+                .awaitExact("t");
 
         assertThat(rig.operations("t")).isEqualTo("ccddccd" + "rd");
         assertThat(versions()).endsWith(newest.get(0), newest.get(1));

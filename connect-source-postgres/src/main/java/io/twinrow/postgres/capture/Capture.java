@@ -213,8 +213,7 @@ public final class Capture implements AutoCloseable {
         if (now == null || now.outbox().isSettled()) {
             throw error;
         }
-        Checkpoint at = now.feed().checkpoint();
-        var safe = new Checkpoint(at.generation(), at.serial(), at.lsn(), null, at.tables());
+        Checkpoint safe = now.feed().checkpoint().withoutCursor();
         failure = new Failure(
                 error, safe.offset(now.feed().status()), Instant.now().plus(LAST_RECORDS));
         return drain(now.outbox(), failure);

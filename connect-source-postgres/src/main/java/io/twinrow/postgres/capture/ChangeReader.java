@@ -158,25 +158,29 @@ final class ChangeReader {
 
         private void stream(RowChange change, TableState state) throws SQLException {
             String origin = originOf(state.id());
-            Route route = origin == null ? null : routes.routeOf(change.oid(), state, begin.xid());
-            Change read = origin == null || route == null
-                    ? null
-                    : read(change, state, route, provenance(origin, ordinal, state.epoch()));
-            if (read != null && isUnsent(ordinal)) {
-                out.add(read);
-                witnesses.of(state.id()).saw(read);
-            } else {
+            Route route = routes.routeOf(change.oid(), state, begin.xid());
+            if (route == null) {
                 witnesses.of(state.id()).forget();
+                return;
             }
-        }
-
-        /** Also for a change that an earlier attempt has sent, or the next change of its row would take its version. */
-        private Change read(RowChange change, TableState state, Route route, Provenance provenance)
-                throws SQLException {
-            return versioned(
+            Row before = route.before(change);
+            Row after = route.after(change);
+            witnesses.of(state.id()).saw(route.layout(), change.operation(), before, after);
+            if (origin == null) {
+                return;
+            }
+            // Also for a change that an earlier attempt has sent, or the next change of its row would take its version.
+            Change read = versioned(
                     new Change(
-                            route.layout(), change.operation(), route.before(change), route.after(change), provenance),
+                            route.layout(),
+                            change.operation(),
+                            before,
+                            after,
+                            provenance(origin, ordinal, state.epoch())),
                     state);
+            if (isUnsent(ordinal)) {
+                out.add(read);
+            }
         }
 
         private Change versioned(Change change, TableState state) throws SQLException {
@@ -225,7 +229,6 @@ final class ChangeReader {
                 if (change.position().isAfter(state.epoch().position())) {
                     progress.putUncommitted(state.with(change.provenance().epoch()));
                 }
-                witnesses.of(state.id()).forget();
                 if (isUnsent(change.position().ordinal())) {
                     out.add(change);
                 }
@@ -234,6 +237,7 @@ final class ChangeReader {
         }
 
         private Optional<Change> truncated(TableState state, List<Long> leaves, int index) throws SQLException {
+            witnesses.of(state.id()).forget();
             String origin = originOf(state.id());
             if (origin == null) {
                 return Optional.empty();

@@ -39,6 +39,10 @@ final class Link implements AutoCloseable {
         this.session = session;
         this.stream = stream;
         var catalog = new Catalog(session, config);
+        // The offset's samples know nothing of a copy that began after it was stored.
+        journal.tables()
+                .newerThan(progress.tables())
+                .forEach(state -> outlet.witnesses().of(state.id()).forget());
         ledger = new Ledger(session, config, progress, journal);
         watch = new Watch(config, session, catalog, progress, ledger, outlet.witnesses());
         var tracking = new Tracking(session, config, catalog);
@@ -124,6 +128,7 @@ final class Link implements AutoCloseable {
 
     @Override
     public void close() {
+        watch.close();
         stream.close();
         session.close();
         messages.close();

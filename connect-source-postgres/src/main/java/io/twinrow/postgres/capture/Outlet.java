@@ -27,7 +27,7 @@ record Outlet(
                 outbox,
                 new Emitter(config.options(), config.sourceId(), topics, outbox, metrics),
                 metrics,
-                new Witnesses());
+                Witnesses.parse(start.witnesses()));
     }
 
     void countTablesToCopy(Tables tables) {

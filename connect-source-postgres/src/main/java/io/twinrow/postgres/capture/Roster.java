@@ -139,7 +139,7 @@ final class Roster {
                 inOrder = watch.observe(state, plan).parts().size()
                         == table.leaves().size();
             } else if (state.phase() == Phase.REWRITTEN) {
-                throw Drift.rewritten(id, "a column that it widened");
+                throw Drift.rewritten(id, Drift.widenedByRewrite(state.shape(), plan.shape()));
             } else if (config.options().snapshotMode() == SnapshotMode.NO_DATA) {
                 throw Drift.needsCopy(id, "the task stopped while it sent the first rows of a new partition");
             }
@@ -212,7 +212,7 @@ final class Roster {
             TablePlan plan = catalog.plan(table);
             if (isAdmitted(plan)) {
                 changed.add(admission.admit(plan, progress.tables().find(table.id()), lsn));
-                watch.forget(table.id());
+                watch.admitted(table.id());
             }
         }
         return ledger.journal()

@@ -133,7 +133,6 @@ final class Routes {
             }
         }
         fields.sort(Comparator.comparing(Field::number));
-        watch.checkWidening(state, fields);
         Layout layout = intern(later.withFields(fields).layout(state.id(), catalog.types()));
         int[] columns = layout.columns().stream()
                 .mapToInt(column -> numbers.indexOf(column.number()))
@@ -154,7 +153,8 @@ final class Routes {
         Field field = later.field(number).or(() -> before).orElseThrow();
         boolean notNull = field.attribute().notNull()
                 && before.filter(old -> old.attribute().notNull()).isPresent();
-        var attribute = new Attribute(number, sent.name(), sent.type(), sent.typmod(), notNull, false, 0, null);
+        var attribute =
+                new Attribute(number, sent.name(), sent.type(), sent.typmod(), notNull, false, 0, null, List.of());
         boolean captured = field.captured()
                 && (later.key().contains(number) || config.options().filter().captures(table, sent.name()));
         if (captured && before.isPresent()) {

@@ -106,7 +106,7 @@ final class StreamFeed implements Feed {
         if (link != null) {
             link.reader().saveCursor();
         }
-        return progress.checkpoint();
+        return progress.checkpoint().withWitnesses(outlet.witnesses().text());
     }
 
     @Override
@@ -279,6 +279,7 @@ final class StreamFeed implements Feed {
                             .anyMatch(state ->
                                     state.phase() == TableState.Phase.STREAMING && !progress.isHeld(state.id()));
         }
+        open.watch().replenishSamples();
         if (start - serialAt >= 0 && lastMessageAt - serialAt > -SERIAL_INTERVAL) {
             open.ledger().record(List.of()); // So that a restore to an earlier minute is noticed.
             serialAt = start + SERIAL_INTERVAL;

@@ -8,8 +8,8 @@ import io.twinrow.postgres.catalog.CatalogTable;
 import io.twinrow.postgres.catalog.Shape;
 import io.twinrow.postgres.catalog.TablePlan;
 import io.twinrow.postgres.drift.Drift;
+import io.twinrow.postgres.drift.Sampler;
 import io.twinrow.postgres.drift.Witnesses;
-import io.twinrow.postgres.server.Lsn;
 import io.twinrow.postgres.server.PostgresSourceConfig;
 import io.twinrow.postgres.server.Session;
 import io.twinrow.postgres.state.Progress;
@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,14 +28,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Invariant: a table's state has its shape at or before the stream's position, and {@link #latest} has one at or
  * after it. A shape moves from here to there only once the stream has passed the moment when it was seen.
  */
-final class Watch {
+final class Watch implements AutoCloseable {
     private final Session session;
     private final Catalog catalog;
     private final Progress progress;
     private final Drift drift;
-    private final boolean seesEveryChange;
-    private final Ledger ledger;
-    private final Witnesses witnesses;
+    private final Widenings widenings;
     private final Map<TableId, Seen> ahead = new HashMap<>();
     private Consumer<@Nullable TableId> listener = table -> {};
 
@@ -49,9 +46,7 @@ final class Watch {
             Progress progress,
             Ledger ledger,
             Witnesses witnesses) {
-        seesEveryChange = config.options().skipped().isEmpty();
-        this.ledger = ledger;
-        this.witnesses = witnesses;
+        widenings = new Widenings(config, new Sampler(session, catalog.types()), witnesses, ledger);
         this.session = session;
         this.catalog = catalog;
         this.progress = progress;
@@ -86,7 +81,8 @@ final class Watch {
         Shape known = latest(state);
         Shape now = drift.follow(known, plan);
         if (!now.equals(known)) {
-            ahead.put(state.id(), new Seen(mark(), now, false));
+            ahead.put(state.id(), new Seen(session.mark(), now, false));
+            widenings.reshaped(state.id());
         }
         return now;
     }
@@ -94,7 +90,7 @@ final class Watch {
     /** The task stops only once it has sent the table's last changes. */
     void gone(TableState state) throws SQLException {
         if (!isGone(state.id())) {
-            ahead.put(state.id(), new Seen(mark(), latest(state), true));
+            ahead.put(state.id(), new Seen(session.mark(), latest(state), true));
         }
     }
 
@@ -103,8 +99,15 @@ final class Watch {
         return seen != null && seen.gone();
     }
 
+    /** The table starts afresh, and changes may have passed unseen. */
+    void admitted(TableId table) {
+        widenings.forgetSample(table);
+        forget(table);
+    }
+
     void forget(TableId table) {
         ahead.remove(table);
+        widenings.reshaped(table);
         listener.accept(table);
     }
 
@@ -130,28 +133,24 @@ final class Watch {
                                 + RecopyRequests.remedy(table));
             }
             TableState state = progress.tables().get(table);
-            checkWidening(state, seen.shape().fields());
-            progress.put(List.of(state.with(seen.shape())));
-            forget(table);
+            if (widenings.allow(state, seen.shape(), progress.lsn())) {
+                progress.put(List.of(state.with(seen.shape())));
+                forget(table);
+            }
         }
     }
 
-    /** Call it when the stream has reached a point at which the table had these fields. */
-    void checkWidening(TableState state, List<Shape.Field> fields) throws SQLException {
-        Shape now = latest(state);
-        Set<Integer> widened = Drift.widenedByRewrite(state.shape(), fields, now.parts());
-        if (widened.isEmpty() || state.phase() != TableState.Phase.STREAMING || !seesEveryChange) {
-            return;
-        }
-        List<String> altered = witnesses.of(state.id()).altered(session, catalog.types(), widened, now);
-        if (!altered.isEmpty()) {
-            ledger.record(List.of(state.in(TableState.Phase.REWRITTEN)));
-            throw Drift.rewritten(state.id(), "column " + String.join(" or ", altered));
+    /** Call it between transactions. */
+    void replenishSamples() throws SQLException {
+        for (TableState state : progress.tables().all()) {
+            if (!ahead.containsKey(state.id()) && !progress.isHeld(state.id())) {
+                widenings.replenishSample(state);
+            }
         }
     }
 
-    /** A position after all that has committed, asynchronously too, and which the stream is sure to reach. */
-    private long mark() throws SQLException {
-        return Lsn.parse(session.text("SELECT pg_logical_emit_message(true, 'twinrow.seen', '')"));
+    @Override
+    public void close() {
+        widenings.close();
     }
 }

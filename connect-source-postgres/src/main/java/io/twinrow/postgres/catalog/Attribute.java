@@ -1,5 +1,6 @@
 package io.twinrow.postgres.catalog;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param computed whether it has a default, or is an identity or a generated column
  * @param version the transaction that last altered it
  * @param missing the value of the rows that are older than the column. A rewrite of the table erases it
+ * @param spellings what its values print by: the labels of the enums in its type, and the members of the composites
  */
 public record Attribute(
         int number,
@@ -17,4 +19,5 @@ public record Attribute(
         boolean notNull,
         boolean computed,
         long version,
-        @Nullable String missing) {}
+        @Nullable String missing,
+        List<String> spellings) {}

@@ -52,16 +52,30 @@ public final class Catalog {
             FROM tree JOIN pg_class c ON c.oid = tree.oid JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE c.relkind <> 'p' ORDER BY c.oid""".formatted(MEMBERSHIP, INDEX_COLUMNS);
 
+    /** Only types that users made, whose ids start at 16384, can be altered. */
+    private static final String SPELLINGS = """
+            CASE WHEN a.atttypid >= 16384 THEN ARRAY(
+              WITH RECURSIVE part (type) AS (
+                SELECT a.atttypid UNION
+                SELECT held FROM part JOIN pg_type t ON t.oid = type, unnest(ARRAY[t.typbasetype, t.typelem]
+                  || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0)) held
+                WHERE held >= 16384)
+              SELECT e.oid || ' ' || e.enumlabel FROM part JOIN pg_enum e ON e.enumtypid = type
+              UNION ALL
+              SELECT type || ' ' || string_agg(m.attnum::text, ',' ORDER BY m.attnum)
+              FROM part JOIN pg_type t ON t.oid = type JOIN pg_attribute m ON m.attrelid = t.typrelid
+              WHERE m.attnum > 0 AND NOT m.attisdropped GROUP BY type ORDER BY 1) END""";
+
     /** Only leaves have missing values. */
     private static final String ATTRIBUTES = TREE + """
             SELECT a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod, a.attnotnull,
               a.atthasdef OR a.attidentity <> '' OR (SELECT typdefaultbin IS NOT NULL FROM pg_type WHERE oid = a.atttypid),
-              a.xmin, missing.value, a.attgenerated
+              a.xmin, missing.value, a.attgenerated, %s
             FROM pg_attribute a LEFT JOIN (
               SELECT root, attname, min(array_to_string(attmissingval, '')) AS value
               FROM tree JOIN pg_attribute ON attrelid = tree.oid WHERE atthasmissing GROUP BY 1, 2
             ) missing ON missing.root = a.attrelid AND missing.attname = a.attname
-            WHERE a.attrelid = ANY (?::oid[]) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""";
+            WHERE a.attrelid = ANY (?::oid[]) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""".formatted(SPELLINGS);
 
     private static final String INDEXES = """
             SELECT i.indrelid, c.relname, i.indisprimary, i.indisreplident, i.indimmediate, %s,
@@ -215,7 +229,8 @@ public final class Catalog {
                 row.getBoolean(6),
                 row.getBoolean(7),
                 row.getLong(8),
-                row.getString(9));
+                row.getString(9),
+                list(row.getString(11)));
         return new Generated(attribute, row.getString(10));
     }
 

@@ -4,6 +4,7 @@ import io.twinrow.common.table.Column;
 import io.twinrow.common.table.Key;
 import io.twinrow.common.table.Layout;
 import io.twinrow.common.table.TableId;
+import io.twinrow.postgres.server.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,6 +54,11 @@ public record Shape(
 
     public List<Field> captured() {
         return fields.stream().filter(Field::captured).toList();
+    }
+
+    /** The table in a FROM clause: with its partitions, but without the tables that inherit from it. */
+    public String from(TableId table) {
+        return (parts.containsKey(oid) ? "ONLY " : "") + Session.quote(table);
     }
 
     public Shape withFields(List<Field> others) {

@@ -20,7 +20,7 @@ import io.twinrow.postgres.catalog.Catalog;
 import io.twinrow.postgres.catalog.Leaf;
 import io.twinrow.postgres.catalog.Shape;
 import io.twinrow.postgres.catalog.TablePlan;
-import io.twinrow.postgres.drift.Witness;
+import io.twinrow.postgres.drift.Sample;
 import io.twinrow.postgres.drift.Witnesses;
 import io.twinrow.postgres.server.PostgresSourceConfig;
 import io.twinrow.postgres.server.Session;
@@ -170,15 +170,15 @@ public final class Copier {
         private final Shape shape;
         private final Layout layout;
         private final Epoch epoch;
-        private final Witness witness;
+        private final Sample sample;
         private final @Nullable VersionedCopy versions;
         private @Nullable TableReader reader;
         private @Nullable TableReader tombstones;
         private long rows;
 
-        TableCopy(CopyJob job, TableState state, Catalog catalog, Witness witness) throws SQLException {
-            this.witness = witness;
-            witness.forget();
+        TableCopy(CopyJob job, TableState state, Catalog catalog, Sample sample) throws SQLException {
+            this.sample = sample;
+            sample.forget();
             this.job = job;
             this.state = state;
             TablePlan plan = catalog.plan(job.table());
@@ -225,7 +225,7 @@ public final class Copier {
                     ? new Change(layout, operation, null, row, provenance)
                     : versions.row(operation, row, provenance);
             transaction.add(change);
-            witness.saw(change);
+            sample.saw(layout, operation, null, change.after());
             return true;
         }
 

@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Compares what is known of a table with the catalog. It follows what is certain, and otherwise offers a new copy. */
 public final class Drift {
@@ -44,8 +43,14 @@ public final class Drift {
         return new ReplicationException(table, cause, RecopyRequests.remedy(table));
     }
 
-    public static ReplicationException rewritten(TableId table, String column) {
-        return needsCopy(table, "an ALTER TABLE rewrote the values of " + column + " with no trace in the log");
+    public static ReplicationException rewritten(TableId table, List<Field> columns) {
+        return needsCopy(table, "an ALTER TABLE rewrote the values of " + anyOf(columns) + " with no trace in the log");
+    }
+
+    public static String anyOf(List<Field> columns) {
+        return columns.isEmpty()
+                ? "a column"
+                : columns.stream().map(Field::name).collect(joining(" or ", "column ", ""));
     }
 
     /** The table's present shape. New leaves that must be published one by one are left out until they are copied. */
@@ -157,10 +162,12 @@ public final class Drift {
         Attribute after = field.attribute();
         if (isRetyped(before, after)) {
             checkType(table, before, after);
+        } else if (!after.spellings().containsAll(before.spellings())) {
+            throw needsCopy(table, "an ALTER TYPE changed how the values of column " + field.name() + " are spelled");
         } else if (before.version() != after.version()) {
             for (Leaf leaf : rewritten) {
                 if (rewrote(before, after, leaf, known, seen)) {
-                    throw rewritten(table, "column " + field.name());
+                    throw rewritten(table, List.of(field));
                 }
             }
         }
@@ -202,19 +209,19 @@ public final class Drift {
         return new Field(field.attribute(), true, values.iterator().next().orElse(null));
     }
 
-    /** The columns that were given another type by an ALTER that rewrote the table. */
-    public static Set<Integer> widenedByRewrite(Shape before, List<Field> after, Map<Long, Shape.Part> parts) {
+    /** The captured columns that were given another type by an ALTER that rewrote the table. */
+    public static List<Field> widenedByRewrite(Shape before, Shape after) {
         boolean rewritten = before.parts().entrySet().stream()
-                .anyMatch(part ->
-                        parts.getOrDefault(part.getKey(), part.getValue()).file()
-                                != part.getValue().file());
-        return after.stream()
+                .anyMatch(part -> after.parts()
+                                .getOrDefault(part.getKey(), part.getValue())
+                                .file()
+                        != part.getValue().file());
+        return after.captured().stream()
                 .filter(field -> rewritten
                         && before.field(field.number())
                                 .filter(old -> isRetyped(old.attribute(), field.attribute()))
                                 .isPresent())
-                .map(Field::number)
-                .collect(Collectors.toSet());
+                .toList();
     }
 
     private static boolean isRetyped(Attribute before, Attribute after) {

@@ -2,6 +2,7 @@ package io.twinrow.postgres.server;
 
 import static java.util.stream.Collectors.joining;
 
+import io.twinrow.common.change.Row;
 import io.twinrow.common.source.SourceOptions;
 import io.twinrow.common.table.TableId;
 import java.net.URLEncoder;
@@ -16,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.slf4j.Logger;
@@ -106,6 +108,15 @@ public final class Session implements AutoCloseable {
         return '\'' + text.replace("'", "''") + '\'';
     }
 
+    /** The current row of a result, as text. */
+    public static Row row(ResultSet result) throws SQLException {
+        @Nullable String[] values = new String[result.getMetaData().getColumnCount()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = result.getString(i + 1);
+        }
+        return Row.of(values);
+    }
+
     public Connection connection() {
         return connection;
     }
@@ -162,6 +173,11 @@ public final class Session implements AutoCloseable {
     /** How far the server has written its log. */
     public long currentLsn() throws SQLException {
         return Lsn.parse(text("SELECT pg_current_wal_lsn()"));
+    }
+
+    /** A position after all that has committed, asynchronously too, and which a stream is sure to reach. */
+    public long mark() throws SQLException {
+        return Lsn.parse(text("SELECT pg_logical_emit_message(true, 'twinrow.seen', '')"));
     }
 
     /** Runs work in a transaction with one snapshot; in the open one, if there is one. */

@@ -5,6 +5,7 @@ import io.twinrow.postgres.server.Finding;
 import io.twinrow.postgres.server.Lsn;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,10 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param serial the journal's, as last written. A database whose journal has a lower one has gone back in time
  * @param lsn the stream resumes with the first transaction that commits at or after it; 0 if the source has no slot
  * @param tables as they stood at that position, or at their own if that is later
+ * @param witnesses the samples of their rows, packed; empty where none are known
  */
 public record Checkpoint(
-        long generation, long serial, long lsn, @Nullable Cursor cursor, Tables tables) {
+        long generation, long serial, long lsn, @Nullable Cursor cursor, Tables tables, String witnesses) {
     private static final String FORMAT = "1";
+
+    public Checkpoint(long generation, long serial, long lsn, @Nullable Cursor cursor, Tables tables) {
+        this(generation, serial, lsn, cursor, tables, "");
+    }
 
     public static Checkpoint parse(Map<String, ?> offset) {
         try {
@@ -28,7 +34,8 @@ public record Checkpoint(
                     Long.parseLong(required(offset, "serial")),
                     Lsn.parse(required(offset, "lsn")),
                     offset.get("transaction") == null ? null : Cursor.parse(required(offset, "transaction")),
-                    Tables.parse(required(offset, "tables")));
+                    Tables.parse(required(offset, "tables")),
+                    Packed.checked(Objects.toString(offset.get("witnesses"), ""), "its witnesses"));
         } catch (IllegalArgumentException e) {
             throw new ReplicationException(
                     "The source's offset",
@@ -37,6 +44,15 @@ public record Checkpoint(
                             + Finding.RESET,
                     e);
         }
+    }
+
+    public Checkpoint withWitnesses(String others) {
+        return new Checkpoint(generation, serial, lsn, cursor, tables, others);
+    }
+
+    /** The same, but the open transaction is read again from its start. */
+    public Checkpoint withoutCursor() {
+        return new Checkpoint(generation, serial, lsn, null, tables, witnesses);
     }
 
     public Map<String, Object> offset(Status status) {
@@ -50,6 +66,7 @@ public record Checkpoint(
         }
         status.addTo(offset);
         offset.put("tables", tables.text());
+        offset.put("witnesses", witnesses);
         return offset;
     }
 

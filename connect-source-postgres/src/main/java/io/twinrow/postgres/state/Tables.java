@@ -4,6 +4,7 @@ import io.twinrow.common.table.TableId;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -47,10 +48,14 @@ public final class Tables {
 
     /** These states, except where the others have a later revision. */
     public Tables mergedWith(Tables others) {
-        return with(others.all().stream()
-                .filter(other -> !states.containsKey(other.id())
-                        || other.revision() > get(other.id()).revision())
-                .toList());
+        return with(others.newerThan(this));
+    }
+
+    public List<TableState> newerThan(Tables others) {
+        return all().stream()
+                .filter(state -> !others.states.containsKey(state.id())
+                        || state.revision() > others.get(state.id()).revision())
+                .toList();
     }
 
     /** Compact and opaque: it is part of every offset. */

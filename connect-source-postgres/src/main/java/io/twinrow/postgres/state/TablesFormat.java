@@ -5,56 +5,40 @@ import io.twinrow.common.table.Key;
 import io.twinrow.common.table.TableId;
 import io.twinrow.postgres.catalog.Attribute;
 import io.twinrow.postgres.catalog.Shape;
-import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.zip.DeflaterOutputStream;
-import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Table states as deflated Base64. The offset or the comment that holds it gives its format version. */
+/** Table states, {@link Packed}. */
 final class TablesFormat {
     private TablesFormat() {}
 
     static String write(Collection<TableState> states) {
-        var bytes = new ByteArrayOutputStream();
-        try (var out = new DataOutputStream(new BufferedOutputStream(new DeflaterOutputStream(bytes)))) {
+        return Packed.write(out -> {
             out.writeInt(states.size());
             for (TableState state : states) {
                 writeState(out, state);
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.toByteArray());
+        });
     }
 
     static List<TableState> read(String text) {
-        try (var inflated = new InflaterInputStream(
-                new ByteArrayInputStream(Base64.getUrlDecoder().decode(text)))) {
-            // Read to the end first, where the checksum is.
-            var in = new DataInputStream(new ByteArrayInputStream(inflated.readAllBytes()));
+        return Packed.read(text, "the states of its tables", in -> {
             List<TableState> states = new ArrayList<>();
             for (int left = in.readInt(); left > 0; left--) {
                 states.add(readState(in));
             }
             return states;
-        } catch (IOException e) {
-            throw new IllegalArgumentException("the states of its tables are damaged", e);
-        }
+        });
     }
 
     private static void writeState(DataOutputStream out, TableState state) throws IOException {
@@ -91,8 +75,8 @@ final class TablesFormat {
             writeField(out, field);
         }
         out.writeUTF(shape.keyKind().name());
-        writeNumbers(out, shape.key());
-        writeNumbers(out, shape.identity());
+        Packed.writeNumbers(out, shape.key());
+        Packed.writeNumbers(out, shape.identity());
         out.writeBoolean(shape.deferrable());
         out.writeBoolean(shape.singleTopic());
         out.writeBoolean(shape.byRoot());
@@ -111,8 +95,8 @@ final class TablesFormat {
                 in.readShort(),
                 readFields(in),
                 Key.Kind.valueOf(in.readUTF()),
-                readNumbers(in),
-                readNumbers(in),
+                Packed.readNumbers(in),
+                Packed.readNumbers(in),
                 in.readBoolean(),
                 in.readBoolean(),
                 in.readBoolean(),
@@ -129,6 +113,10 @@ final class TablesFormat {
         out.writeBoolean(attribute.computed());
         out.writeLong(attribute.version());
         writeText(out, attribute.missing());
+        out.writeInt(attribute.spellings().size());
+        for (String spelling : attribute.spellings()) {
+            out.writeUTF(spelling);
+        }
         out.writeBoolean(field.captured());
         writeText(out, field.fill());
     }
@@ -144,7 +132,8 @@ final class TablesFormat {
                     in.readBoolean(),
                     in.readBoolean(),
                     in.readLong(),
-                    readText(in));
+                    readText(in),
+                    readSpellings(in));
             fields.add(new Shape.Field(attribute, in.readBoolean(), readText(in)));
         }
         return fields;
@@ -158,19 +147,12 @@ final class TablesFormat {
         return parts;
     }
 
-    private static void writeNumbers(DataOutputStream out, List<Integer> numbers) throws IOException {
-        out.writeShort(numbers.size());
-        for (int number : numbers) {
-            out.writeShort(number);
+    private static List<String> readSpellings(DataInputStream in) throws IOException {
+        List<String> spellings = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            spellings.add(in.readUTF());
         }
-    }
-
-    private static List<Integer> readNumbers(DataInputStream in) throws IOException {
-        List<Integer> numbers = new ArrayList<>();
-        for (int left = in.readShort(); left > 0; left--) {
-            numbers.add((int) in.readShort());
-        }
-        return numbers;
+        return spellings;
     }
 
     /** Unlike {@code writeUTF}, it takes null and any length. */

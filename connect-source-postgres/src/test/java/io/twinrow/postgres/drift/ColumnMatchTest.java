@@ -46,8 +46,8 @@ class ColumnMatchTest {
         List<String> all = List.of(names.split(" "));
         List<Shape.Field> fields = IntStream.range(0, all.size())
                 .filter(i -> !all.get(i).equals("-"))
-                .mapToObj(i ->
-                        new Shape.Field(new Attribute(i + 1, all.get(i), 23, -1, false, false, 0, null), true, null))
+                .mapToObj(i -> new Shape.Field(
+                        new Attribute(i + 1, all.get(i), 23, -1, false, false, 0, null, List.of()), true, null))
                 .toList();
         return new Shape(1, all.size(), fields, Key.Kind.NONE, List.of(), List.of(), false, false, false, Map.of());
     }
