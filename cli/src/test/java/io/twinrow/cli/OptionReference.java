@@ -91,7 +91,8 @@ final class OptionReference {
 
     private static String values(ConfigKey key) {
         String described = String.valueOf(key.validator);
-        if (key.validator != null && !described.matches(".*@\\p{XDigit}+")) {
+        boolean typeSaysAll = key.type == ConfigDef.Type.PASSWORD || key.type == ConfigDef.Type.BOOLEAN;
+        if (!typeSaysAll && !described.matches(".*@\\p{XDigit}+")) {
             return described;
         }
         return switch (key.type) {

@@ -68,16 +68,28 @@ class PluginOptionsTest {
                         .isEqualTo(option.name.matches(".*(password|token|user\\.info)")));
     }
 
-    /** A password or a flag has no rule beyond its type. */
     @ParameterizedTest
     @MethodSource("plugins")
-    void eachOptionHasAValidator(ConfigDef definition) {
+    void eachOptionHasAValidatorAndARecommender(ConfigDef definition) {
         assertThat(definition.configKeys().values())
-                .filteredOn(option -> option.validator == null
-                        && option.type != ConfigDef.Type.PASSWORD
-                        && option.type != ConfigDef.Type.BOOLEAN)
+                .filteredOn(option -> option.validator == null || option.recommender == null)
                 .extracting(option -> option.name)
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @MethodSource("plugins")
+    void aSecretWithALineBreakIsRefusedAndNotShown(ConfigDef definition) {
+        assertThat(definition.configKeys().values())
+                .filteredOn(option -> option.type == ConfigDef.Type.PASSWORD)
+                .allSatisfy(option -> assertThat(definition
+                                .validateAll(Map.of(option.name, "hush\nhush"))
+                                .get(option.name)
+                                .errorMessages())
+                        .singleElement()
+                        .asString()
+                        .contains("line break")
+                        .doesNotContain("hush"));
     }
 
     @ParameterizedTest

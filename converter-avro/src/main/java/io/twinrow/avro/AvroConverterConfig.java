@@ -15,8 +15,6 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
-import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.ValidString;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
@@ -62,13 +60,13 @@ final class AvroConverterConfig extends AbstractConfig {
 
     static ConfigDef definition() {
         var definition = new ConfigDef();
-        defineRegistry(new Group(definition, "Schemas", Importance.HIGH));
-        defineSecurity(new Group(definition, "Registry security", Importance.MEDIUM));
-        defineRetries(new Group(definition, "Registry outages", Importance.LOW));
+        defineRegistry(new OptionGroup(definition, "Schemas", Importance.HIGH));
+        defineSecurity(new OptionGroup(definition, "Registry security", Importance.MEDIUM));
+        defineRetries(new OptionGroup(definition, "Registry outages", Importance.LOW));
         return definition;
     }
 
-    private static void defineRegistry(Group group) {
+    private static void defineRegistry(OptionGroup group) {
         Validator urls = LambdaValidator.with(
                 (option, value) -> urls((String) value), () -> "http or https URLs, separated by commas");
         Validator strategy = LambdaValidator.with(
@@ -115,7 +113,7 @@ final class AvroConverterConfig extends AbstractConfig {
                 "How many schemas each cache holds. Keep it above the number of tables.");
     }
 
-    private static void defineSecurity(Group group) {
+    private static void defineSecurity(OptionGroup group) {
         group.choice(
                 BASIC_SOURCE,
                 "Source of the user and password",
@@ -139,7 +137,7 @@ final class AvroConverterConfig extends AbstractConfig {
         group.password(KEY_PASSWORD, "Key password", "The key's password, if it is not the key store's.");
     }
 
-    private static void defineRetries(Group group) {
+    private static void defineRetries(OptionGroup group) {
         group.number(
                 MAX_RETRIES,
                 "Retries",
@@ -204,77 +202,5 @@ final class AvroConverterConfig extends AbstractConfig {
                 .map(url -> Endpoint.parse(url)
                         .orElseThrow(() -> new ConfigException(URL + " must list URLs such as http://registry:8081")))
                 .toList();
-    }
-
-    /** Options under one heading, with all that Connect's user interfaces need to draw a form. */
-    private static final class Group {
-        private final ConfigDef definition;
-        private final String name;
-        private final Importance importance;
-        private int order;
-
-        Group(ConfigDef definition, String name, Importance importance) {
-            this.definition = definition;
-            this.name = name;
-            this.importance = importance;
-        }
-
-        void number(String option, String label, int fallback, int least, String doc) {
-            add(option, label, ConfigDef.Type.INT, fallback, Range.atLeast(least), List.of(), doc);
-        }
-
-        void choice(String option, String label, List<String> values, String doc) {
-            add(
-                    option,
-                    label,
-                    ConfigDef.Type.STRING,
-                    values.get(0),
-                    ValidString.in(values.toArray(String[]::new)),
-                    values,
-                    doc);
-        }
-
-        void file(String option, String label, String doc) {
-            add(option, label, ConfigDef.Type.STRING, null, new ConfigDef.NonEmptyString(), List.of(), doc);
-        }
-
-        void password(String option, String label, String doc) {
-            add(option, label, ConfigDef.Type.PASSWORD, null, null, List.of(), doc);
-        }
-
-        void add(
-                String option,
-                String label,
-                ConfigDef.Type type,
-                @Nullable Object fallback,
-                @Nullable Validator validator,
-                List<?> offered,
-                String doc) {
-            ConfigDef.Recommender offer = offered.isEmpty() ? null : new Offer(List.copyOf(offered));
-            definition.define(
-                    option,
-                    type,
-                    fallback,
-                    validator,
-                    importance,
-                    doc,
-                    name,
-                    ++order,
-                    ConfigDef.Width.MEDIUM,
-                    label,
-                    offer);
-        }
-    }
-
-    private record Offer(List<Object> values) implements ConfigDef.Recommender {
-        @Override
-        public List<Object> validValues(String option, Map<String, Object> config) {
-            return values;
-        }
-
-        @Override
-        public boolean visible(String option, Map<String, Object> config) {
-            return true;
-        }
     }
 }

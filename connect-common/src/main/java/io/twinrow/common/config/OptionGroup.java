@@ -2,22 +2,28 @@ package io.twinrow.common.config;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
 /** Defines options under one heading, with all that Connect's user interfaces need to draw a form. */
 public final class OptionGroup {
-    /** A line break inside a name or a path comes from a slip in pasting it. */
+    /** A line break inside a name, a path or a password comes from a slip in pasting it. */
     private static final Validator ONE_LINE = ConfigDef.LambdaValidator.with(
             (option, value) -> {
-                if (String.valueOf(value).chars().anyMatch(Character::isISOControl)) {
+                String text = value instanceof Password secret ? secret.value() : String.valueOf(value);
+                if (text.chars().anyMatch(Character::isISOControl)) {
                     throw new ConfigException(option + " holds a line break or another control character");
                 }
             },
             () -> "text");
+
+    /** A form draws a field for it. Any offered value would make that a closed list. */
+    private static final Offer FREE_ENTRY = new Offer(List.of());
 
     private final ConfigDef definition;
     private final String name;
@@ -48,7 +54,7 @@ public final class OptionGroup {
     }
 
     public OptionGroup password(String option, String label, String doc) {
-        return define(option, label, ConfigDef.Type.PASSWORD, null, null, null, doc);
+        return define(option, label, ConfigDef.Type.PASSWORD, null, ONE_LINE, null, doc);
     }
 
     public OptionGroup number(String option, String label, int fallback, Validator range, String doc) {
@@ -56,7 +62,14 @@ public final class OptionGroup {
     }
 
     public OptionGroup flag(String option, String label, boolean fallback, String doc) {
-        return define(option, label, ConfigDef.Type.BOOLEAN, fallback, null, new Offer(List.of(false, true)), doc);
+        return define(
+                option,
+                label,
+                ConfigDef.Type.BOOLEAN,
+                fallback,
+                new ConfigDef.NonNullValidator(),
+                new Offer(List.of(false, true)),
+                doc);
     }
 
     public <E extends Enum<E>> OptionGroup choice(String option, String label, E fallback, String doc) {
@@ -75,12 +88,13 @@ public final class OptionGroup {
             String label,
             ConfigDef.Type type,
             @Nullable Object fallback,
-            @Nullable Validator validator,
+            Validator validator,
             ConfigDef.@Nullable Recommender recommender,
             String doc) {
         ConfigDef.Width width =
                 type == ConfigDef.Type.STRING && recommender == null ? ConfigDef.Width.LONG : ConfigDef.Width.SHORT;
-        definition.define(option, type, fallback, validator, importance, doc, name, ++order, width, label, recommender);
+        ConfigDef.Recommender offer = Objects.requireNonNullElse(recommender, FREE_ENTRY);
+        definition.define(option, type, fallback, validator, importance, doc, name, ++order, width, label, offer);
         return this;
     }
 
