@@ -31,7 +31,8 @@ class Db2iCommandsTest {
                                          ('nut', NULL, false, NULL, NULL);
                 CREATE TABLE people (id int PRIMARY KEY, name varchar(9));
                 INSERT INTO people VALUES (1, 'same'), (2, 'new')""");
-        assertThat(databases.run("check").exits(1).out()).contains("does not exist", "CREATE TABLE \"DEPOT\".\"MOVES\"");
+        assertThat(databases.run("check").exits(1).out())
+                .contains("does not exist", "CREATE TABLE \"DEPOT\".\"MOVES\"");
 
         library.sql(
                 "CREATE TABLE $L.MOVES (ITEM CHAR(6), PRICE DECIMAL(7, 2), PAID SMALLINT, PLACED TIMESTAMP, WEIGHT INTEGER)",
@@ -62,7 +63,8 @@ class Db2iCommandsTest {
         databases.source.execute("CREATE TABLE t (id int PRIMARY KEY)");
         library.sql("CREATE TABLE $L.T (ID INTEGER NOT NULL PRIMARY KEY)");
         library.host().faults().denyAuthority(sql -> sql.matches("(UPDATE|DELETE) .*"));
-        assertThat(databases.run("check").exits(1).out()).contains("GRANT UPDATE, DELETE ON \"DEPOT\".\"T\" TO \"APP\"");
+        assertThat(databases.run("check").exits(1).out())
+                .contains("GRANT UPDATE, DELETE ON \"DEPOT\".\"T\" TO \"APP\"");
 
         library.host().faults().denyAuthority(sql -> false);
         library.cl("ENDJRNPF FILE($L/T)");

@@ -2,23 +2,17 @@ package io.twinrow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.twinrow.embedded.GreenplumDisguise;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The commands through Greenplum's dialect, on a PostgreSQL that has its version, segment column and policy table. */
+/** The commands through Greenplum's dialect. */
 class GreenplumCommandsTest {
-    private static final String DISGUISE = """
-            SET allow_system_table_mods = on;
-            ALTER FUNCTION pg_catalog.version RENAME TO real_version;
-            CREATE FUNCTION pg_catalog.version() RETURNS text RETURN 'PostgreSQL 12.12 (Greenplum Database 7.1.0)';
-            CREATE FUNCTION pg_catalog.gp_segment_id(r anyelement) RETURNS integer LANGUAGE sql AS 'SELECT abs(hashtext(r::text) % 3)';
-            CREATE TABLE pg_catalog.gp_distribution_policy (localoid oid, policytype "char", distkey int2vector)""";
-
     @Test
     void checksComparesAndRepairs(@TempDir Path folder) {
         var databases = new TwoDatabases(folder);
-        databases.target.execute(DISGUISE);
+        databases.sinkConfig.put("connection.url", GreenplumDisguise.putOn(databases.target));
         String tables = """
                 CREATE TABLE moves (item text, price numeric(7, 2), kind regclass);
                 ALTER TABLE moves REPLICA IDENTITY FULL;
@@ -29,6 +23,7 @@ class GreenplumCommandsTest {
         assertThat(databases.run("check").exits(1).out()).contains("DISTRIBUTED BY (\"id\")");
 
         databases.target.execute(tables, """
+                DELETE FROM gp_distribution_policy;
                 INSERT INTO gp_distribution_policy VALUES ('moves'::regclass, 'p', '1'), ('people'::regclass, 'p', '1');
                 INSERT INTO moves VALUES ('bolt', 1.5, 'moves'), ('nut', NULL, 'people'), ('nut', NULL, 'people');
                 INSERT INTO people VALUES (1, 'same'), (2, 'old')""");

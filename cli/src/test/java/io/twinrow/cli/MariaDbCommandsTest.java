@@ -77,7 +77,8 @@ class MariaDbCommandsTest {
 
         assertThat(target.texts("SELECT concat_ws('/', a, b, c, d + 0, e, f, g, h, i, j, k, l, m) FROM t"))
                 .hasSize(3)
-                .containsOnly("1/0.0/1/0/2.5/100000000000000000000/1000000/2026-01-05 00:00:00/2026-01-05/2026-01-05 10:00:00/00007/ab/3");
+                .containsOnly(
+                        "1/0.0/1/0/2.5/100000000000000000000/1000000/2026-01-05 00:00:00/2026-01-05/2026-01-05 10:00:00/00007/ab/3");
     }
 
     @Test

@@ -38,7 +38,7 @@ public final class IbmiSourceTask extends SourceTask {
 
     @Override
     public void start(Map<String, String> properties) {
-        IbmiSourceConnector.validateOptions(properties).requireClean();
+        new IbmiSourceConnector().validateOptions(properties).requireClean();
         var config = new IbmiConfig(properties);
         CaptureRules rules = config.rules();
         capture = new Capture(

@@ -31,10 +31,10 @@ class MarksTest {
         }
 
         source.assertExact("T");
-        assertThat(source.changes()).containsExactly("c 3", "c 2", "c 1", "c 4");
+        assertThat(source.changes()).containsExactly("t", "c 3", "c 2", "c 1", "c 4");
         assertThat(source.twin.applied().stream()
                         .map(change -> change.provenance().origin()))
-                .containsExactly("i", "東", "west", "i");
+                .containsExactly("i", "i", "東", "west", "i");
     }
 
     @Test
@@ -47,7 +47,7 @@ class MarksTest {
         assertThat(source.failure()).contains("$L.T", "form a loop");
         assertThat(source.set("on.replicated.change", "fail").restart().failure())
                 .contains("a Twinrow sink wrote");
-        assertThat(source.set("on.replicated.change", "skip").start().changes()).isEmpty();
+        assertThat(source.set("on.replicated.change", "skip").start().changes()).containsExactly("t");
     }
 
     @Test

@@ -1,8 +1,8 @@
 package io.twinrow.postgres;
 
 import io.twinrow.common.ReplicationException;
-import io.twinrow.common.Version;
 import io.twinrow.common.config.Validation;
+import io.twinrow.common.source.SingleTaskSource;
 import io.twinrow.postgres.capture.Continuity;
 import io.twinrow.postgres.capture.Lifecycle;
 import io.twinrow.postgres.capture.Preflight;
@@ -11,59 +11,32 @@ import io.twinrow.postgres.server.PostgresSourceConfig;
 import io.twinrow.postgres.server.Session;
 import io.twinrow.postgres.state.Checkpoint;
 import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
-import org.apache.kafka.connect.source.ExactlyOnceSupport;
-import org.apache.kafka.connect.source.SourceConnector;
 
-/** Captures PostgreSQL tables through logical replication. One slot has one reader, so it runs one task. */
-public final class PostgresSourceConnector extends SourceConnector {
-    private Map<String, String> properties = Map.of();
-
-    @Override
-    public String version() {
-        return Version.current();
-    }
-
+/** Captures PostgreSQL tables through logical replication. */
+public final class PostgresSourceConnector extends SingleTaskSource {
     @Override
     public ConfigDef config() {
         return PostgresSourceConfig.definition();
     }
 
     @Override
-    public Config validate(Map<String, String> given) {
-        Validation validation = PostgresSourceConfig.validate(given);
-        if (validation.isClean()) {
-            for (Finding finding : Preflight.run(new PostgresSourceConfig(given))) {
-                validation.reject(finding.option(), finding.message());
-            }
-        }
-        return validation.result();
+    public Validation validateOptions(Map<String, String> candidate) {
+        return PostgresSourceConfig.validate(candidate);
     }
 
     @Override
-    public void start(Map<String, String> given) {
-        PostgresSourceConfig.validate(given).requireClean();
-        properties = new HashMap<>(given);
+    protected void validateAtDatabase(Map<String, String> candidate, Validation validation) {
+        for (Finding finding : Preflight.run(new PostgresSourceConfig(candidate))) {
+            validation.reject(finding.option(), finding.message());
+        }
     }
 
     @Override
     public Class<? extends Task> taskClass() {
         return PostgresSourceTask.class;
-    }
-
-    @Override
-    public List<Map<String, String>> taskConfigs(int maxTasks) {
-        return List.of(properties);
-    }
-
-    @Override
-    public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> given) {
-        return ExactlyOnceSupport.SUPPORTED;
     }
 
     /** Deleting the offset drops the slot. An edited offset must be one that the slot can still serve. */
@@ -89,9 +62,6 @@ public final class PostgresSourceConnector extends SourceConnector {
         }
         return true;
     }
-
-    @Override
-    public void stop() {}
 
     private static void check(PostgresSourceConfig config, Checkpoint checkpoint) throws SQLException {
         if (config.streams()) {

@@ -51,8 +51,11 @@ class OriginTest {
                 .apply(fromEast);
 
         assertThat(origins(tagged)).containsExactly("west");
+        assertThat(read(tagged).provenance().origin()).isEqualTo("west");
         assertThat(read(tagged))
-                .isEqualTo(read(fromEast).with(read(fromEast).provenance().withOrigin("west")));
+                .usingRecursiveComparison()
+                .ignoringFields("provenance.origin")
+                .isEqualTo(read(fromEast));
     }
 
     @Test

@@ -55,7 +55,7 @@ class PostgresSourceOnWorkerTest {
                     .execute(
                             "INSERT INTO t VALUES (2, repeat('x', 600000)), (3, 'c')", "INSERT INTO t VALUES (4, 'd')");
 
-            source.awaitFailure();
+            assertThat(source.awaitFailure()).contains("Remedy: raise the topic's max.message.bytes");
             source.awaitLog("public.t", "max.message.bytes");
             assertThat(operations(pipeline)).isEqualTo("r");
 

@@ -51,7 +51,8 @@ final class TargetCheck {
             find(
                     "does not exist" + (grant.isEmpty() ? "" : ", or is hidden from the sink's user"),
                     "set auto.create=true, or run " + String.join("; ", ddl)
-                            + grant.map(sql -> ". For the sink's user, run " + sql).orElse(""));
+                            + grant.map(sql -> ". For the sink's user, run " + sql)
+                                    .orElse(""));
         } else if (grant.isPresent()) {
             find("is closed to the sink's user", "run " + grant.get());
         } else if (found.isPresent() && hasAllColumns(found.get())) {

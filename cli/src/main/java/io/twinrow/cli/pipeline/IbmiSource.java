@@ -41,7 +41,7 @@ final class IbmiSource implements Source {
     static Source open(ConnectorFile file) throws SQLException {
         Map<String, String> properties = file.resolved();
         ConnectorFiles.requireClean(
-                file, IbmiSourceConnector.validateOptions(properties).result());
+                file, new IbmiSourceConnector().validateOptions(properties).result());
         var config = new IbmiConfig(properties);
         try {
             return new IbmiSource(config, JdbcDatabase.open(config.host()));

@@ -129,7 +129,8 @@ public final class Pipeline implements AutoCloseable {
         TargetTable table = mirror(route);
         List<TargetColumn> columns = new ArrayList<>();
         for (Column column : route.layout().columns()) {
-            columns.add(table.find(column.name(), route.layout().columnNames()).orElseThrow(() -> lacks(table, column)));
+            columns.add(
+                    table.find(column.name(), route.layout().columnNames()).orElseThrow(() -> lacks(table, column)));
         }
         Binding binding = route.bind(table);
         List<Integer> key = Arrays.stream(binding.keys().key())
@@ -143,11 +144,7 @@ public final class Pipeline implements AutoCloseable {
         var shape = new RowShape(table, columns, binding.keys(), deleted, null, null, false);
         Rows sent = sourceRows.rows(route.table(), route.sourceColumns());
         return new TablePair(
-                route,
-                table,
-                Expectation.of(sent, route.layout().columns(), target, shape),
-                target.rows(shape),
-                key);
+                route, table, Expectation.of(sent, route.layout().columns(), target, shape), target.rows(shape), key);
     }
 
     /** The settings under which a target is not meant to equal its source. */

@@ -10,12 +10,7 @@ import java.util.List;
  * @param sourceRows spelled as the target would hold them
  * @param key the columns by which the sink finds a row, if any
  */
-public record TablePair(
-        Route route,
-        TargetTable target,
-        Rows sourceRows,
-        Rows targetRows,
-        List<Integer> key) {
+public record TablePair(Route route, TargetTable target, Rows sourceRows, Rows targetRows, List<Integer> key) {
     /** As the source names them. */
     public List<String> columnNames() {
         return route.sourceColumns();

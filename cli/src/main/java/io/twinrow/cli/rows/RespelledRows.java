@@ -58,10 +58,15 @@ public record RespelledRows(Rows source, Map<Integer, Respelling> respellings) i
         }
 
         private void respell(int column, Respelling respelling) {
-            List<String> texts = rows.stream().map(values -> values.get(column)).filter(Objects::nonNull).toList();
+            List<String> texts = rows.stream()
+                    .map(values -> values.get(column))
+                    .filter(Objects::nonNull)
+                    .toList();
             try {
                 Iterator<String> held = respelling.apply(texts).iterator();
-                rows.stream().filter(values -> values.get(column) != null).forEach(values -> values.set(column, held.next()));
+                rows.stream()
+                        .filter(values -> values.get(column) != null)
+                        .forEach(values -> values.set(column, held.next()));
             } catch (SQLException e) {
                 throw new CommandException("Cannot ask the target how it would hold a value: " + e.getMessage(), e);
             }

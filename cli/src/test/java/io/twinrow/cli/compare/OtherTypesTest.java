@@ -54,7 +54,9 @@ class OtherTypesTest {
         }
         assertThat(databases.run("compare", "--json").exits(1).json().path("tables"))
                 .hasSameSizeAs(pairs)
-                .allSatisfy(table -> assertThat(table.path("onlyInSource").asInt()).as("%s", table).isOne());
+                .allSatisfy(table -> assertThat(table.path("onlyInSource").asInt())
+                        .as("%s", table)
+                        .isOne());
 
         databases.run("repair", "--yes").exits(0);
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import io.twinrow.cli.Outcome;
 import java.io.IOException;
@@ -16,8 +17,11 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.Base64;
 import java.util.Map;
+import java.util.function.Function;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,6 +68,34 @@ class SecuredWorkerTest {
         }
     }
 
+    @Test
+    void showsAClientCertificate() throws Exception {
+        Path certificate = folder.resolve("ca.pem");
+        HttpsServer server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.setHttpsConfigurator(new HttpsConfigurator(selfSigned(certificate)) {
+            @Override
+            public void configure(HttpsParameters parameters) {
+                SSLParameters demanding = getSSLContext().getDefaultSSLParameters();
+                demanding.setNeedClientAuth(true);
+                parameters.setSSLParameters(demanding);
+            }
+        });
+        server.createContext("/", SecuredWorkerTest::answer);
+        server.start();
+        try {
+            String url = "https://" + CREDENTIALS + "@127.0.0.1:"
+                    + server.getAddress().getPort();
+            Function<String, Outcome> showing = keystore -> Outcome.of(
+                    "status", "--connect", url, "--cacert", certificate, "--keystore", folder.resolve(keystore));
+
+            Outcome.of("status", "--connect", url, "--cacert", certificate).exits(2);
+            assertThat(showing.apply("server.p12").exits(2).err()).contains("TWINROW_KEYSTORE_PASSWORD");
+            assertThat(showing.apply("open.p12").exits(1).words()).contains("other source failed 0/1");
+        } finally {
+            server.stop(0);
+        }
+    }
+
     private static void answer(HttpExchange exchange) throws IOException {
         boolean known = ("Basic " + Base64.getEncoder().encodeToString(CREDENTIALS.getBytes(UTF_8)))
                 .equals(exchange.getRequestHeaders().getFirst("Authorization"));
@@ -103,8 +135,24 @@ class SecuredWorkerTest {
                         + "\n-----END CERTIFICATE-----\n");
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(store, "password".toCharArray());
+        TrustManagerFactory trusted = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trusted.init(store);
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keys.getKeyManagers(), null, null);
+        context.init(keys.getKeyManagers(), trusted.getTrustManagers(), null);
+        saveWithoutPassword(store);
         return context;
+    }
+
+    private void saveWithoutPassword(KeyStore store) throws Exception {
+        KeyStore open = KeyStore.getInstance("PKCS12");
+        open.load(null, null);
+        open.setKeyEntry(
+                "client",
+                store.getKey("mykey", "password".toCharArray()),
+                new char[0],
+                store.getCertificateChain("mykey"));
+        try (OutputStream out = Files.newOutputStream(folder.resolve("open.p12"))) {
+            open.store(out, new char[0]);
+        }
     }
 }

@@ -35,10 +35,6 @@ public record Provenance(
         return new Provenance(source, origin, position, epoch, commitTimeMs, endsTransaction, half, extras);
     }
 
-    public Provenance withOrigin(String name) {
-        return new Provenance(source, name, position, epoch, commitTimeMs, endsTransaction, otherHalf, extras);
-    }
-
     public Provenance withExtra(String header, String value) {
         Map<String, String> more = new HashMap<>(extras);
         more.put(header, value);

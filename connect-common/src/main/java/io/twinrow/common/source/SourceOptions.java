@@ -60,7 +60,7 @@ public record SourceOptions(
     public static final String RECOPY_REQUESTS = "recopy.requests";
     public static final String HEARTBEAT_INTERVAL_MS = "heartbeat.interval.ms";
 
-    static final String MAX_REQUEST_SIZE = "producer.override.max.request.size";
+    public static final String MAX_REQUEST_SIZE = "producer.override.max.request.size";
 
     private static final String TYPES_ARE_FIXED = "each type has one exact form, so remove it";
     private static final Map<String, String> PEER_OPTIONS = Map.ofEntries(

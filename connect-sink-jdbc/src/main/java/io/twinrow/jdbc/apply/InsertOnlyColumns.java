@@ -2,7 +2,7 @@ package io.twinrow.jdbc.apply;
 
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.change.Row;
-import io.twinrow.jdbc.dialect.Refusal;
+import io.twinrow.jdbc.dialect.ForwardingRows;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.Rows;
 import io.twinrow.jdbc.dialect.Target;
@@ -12,11 +12,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** A table with always-identity columns, which no UPDATE can set. A row in which one changes is replaced. */
-final class InsertOnlyColumns implements Rows {
+final class InsertOnlyColumns implements ForwardingRows {
     private final Rows rows;
     private final TargetTable table;
     private final int[] fixed;
@@ -36,6 +35,11 @@ final class InsertOnlyColumns implements Rows {
                 .filter(i -> shape.columns().get(i).access() == TargetColumn.Access.INSERT_ONLY)
                 .toArray();
         return fixed.length == 0 ? target.rows(shape) : new InsertOnlyColumns(target.rows(shape), shape, fixed);
+    }
+
+    @Override
+    public Rows underlying() {
+        return rows;
     }
 
     @Override
@@ -76,50 +80,5 @@ final class InsertOnlyColumns implements Rows {
         }
         int deleted = rows.delete(List.of(found));
         return deleted == 1 ? rows.insert(List.of(values.filledFrom(found))) : deleted;
-    }
-
-    @Override
-    public int insert(List<Row> newRows) throws SQLException {
-        return rows.insert(newRows);
-    }
-
-    @Override
-    public int delete(List<Row> images) throws SQLException {
-        return rows.delete(images);
-    }
-
-    @Override
-    public int[] count(List<Row> images) throws SQLException {
-        return rows.count(images);
-    }
-
-    @Override
-    public Optional<Row> read(Row image) throws SQLException {
-        return rows.read(image);
-    }
-
-    @Override
-    public boolean isEmpty() throws SQLException {
-        return rows.isEmpty();
-    }
-
-    @Override
-    public void updateAll(Row values) throws SQLException {
-        rows.updateAll(values);
-    }
-
-    @Override
-    public void clear(boolean gently) throws SQLException {
-        rows.clear(gently);
-    }
-
-    @Override
-    public Optional<String> missingIndex() {
-        return rows.missingIndex();
-    }
-
-    @Override
-    public Optional<Refusal> explain(SQLException failure, Row row) throws SQLException {
-        return rows.explain(failure, row);
     }
 }

@@ -58,14 +58,7 @@ public final class LatestWriter implements TableWriter {
                     "change one of the two options");
         }
         Edits.requireVersioned(binding.table().id(), first);
-        var shape = new RowShape(
-                binding.table(),
-                binding.columns(),
-                binding.keys(),
-                null,
-                binding.nameOf(options.timestampColumn()),
-                null,
-                false);
+        RowShape shape = RowShape.of(binding, options.timestampColumn(), false);
         versions = target.versions(shape);
         rows = InsertOnlyColumns.rows(target, shape);
         edits = new Edits(binding, first.layout(), versions.keyColumns());

@@ -40,14 +40,7 @@ public final class MirrorWriter implements TableWriter {
     /** The table's live rows, written as the options say. */
     public static Rows rowsOf(Target target, Binding binding, TableOptions options, boolean distinctRows)
             throws SQLException {
-        var shape = new RowShape(
-                binding.table(),
-                binding.columns(),
-                binding.keys(),
-                null,
-                binding.nameOf(options.timestampColumn()),
-                null,
-                distinctRows);
+        RowShape shape = RowShape.of(binding, options.timestampColumn(), distinctRows);
         return options.deleteMode() == TableOptions.DeleteMode.SOFT
                 ? SoftRows.of(target, shape)
                 : InsertOnlyColumns.rows(target, shape);

@@ -1,5 +1,6 @@
 package io.twinrow.jdbc.dialect;
 
+import io.twinrow.jdbc.schema.Binding;
 import io.twinrow.jdbc.schema.RowKeys;
 import io.twinrow.jdbc.schema.TargetColumn;
 import io.twinrow.jdbc.schema.TargetTable;
@@ -23,8 +24,15 @@ public record RowShape(
         @Nullable String timestampColumn,
         @Nullable String newestColumn,
         boolean distinctRows) {
-    /** All rows, and no column beyond these. */
-    public static RowShape plain(TargetTable table, List<TargetColumn> columns, RowKeys keys) {
-        return new RowShape(table, columns, keys, null, null, null, false);
+    /** All rows, in the columns that a source's are bound to. */
+    public static RowShape of(Binding binding, @Nullable String timestampColumn, boolean distinctRows) {
+        return new RowShape(
+                binding.table(),
+                binding.columns(),
+                binding.keys(),
+                null,
+                binding.nameOf(timestampColumn),
+                null,
+                distinctRows);
     }
 }

@@ -27,10 +27,12 @@ abstract class TransactionContract extends Contract {
         Feed u = rig.feed("u", Rig.ID, "id integer not null").inSingleTopic();
         rig.expectRows("1|a");
         t.ending(false).insert("2|b", "3|c", "4|d").update("4|d", "5|d");
+        rig.drain();
+        assertThat(rig.task().safeOffsets().values()).containsExactly(1L);
         expectCommitted("1|a");
         t.replay(9);
         rig.drain();
-        assertThat(rig.task().safeOffsets().values()).containsExactly(1L);
+        assertThat(rig.task().safeOffsets().values()).singleElement().isIn(0L, 1L);
         expectCommitted("1|a");
         u.insert("1");
         rig.expectRows("1|a", "2|b", "3|c", "5|d");

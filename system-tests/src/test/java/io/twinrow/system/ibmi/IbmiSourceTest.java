@@ -3,7 +3,9 @@ package io.twinrow.system.ibmi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.twinrow.simulated.ibmi.ScratchLibrary;
+import io.twinrow.system.harness.Await;
 import io.twinrow.system.harness.Cluster;
+import io.twinrow.system.harness.Tool;
 import io.twinrow.system.harness.Topics;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -53,6 +55,23 @@ class IbmiSourceTest {
         library.cl("CLRPFM FILE($L/NOKEY)");
         files.forEach(file -> library.sql("INSERT INTO $L." + file + " VALUES (7, 'new')"));
         pipeline.awaitExact(files.toArray(String[]::new));
+    }
+
+    @Test
+    void statusShowsAFileAndRecopyMendsIt() {
+        library.physicalFile("F", "", FORMAT, NUMBER, NAME).sql("INSERT INTO $L.F" + ROWS);
+        pipeline.start().awaitExact("F");
+        String url = Cluster.worker().rest().url();
+        String line = pipeline.source.name() + ' ' + library.name() + ".F streaming 4";
+        Await.until(
+                () -> line + " in:\n" + Tool.output("status", "--connect", url),
+                () -> Tool.output("status", "--connect", url).contains(line));
+        pipeline.target.execute("DELETE FROM \"F\" WHERE \"NUM\" = 1");
+
+        Tool.run(0, "recopy", "--connect", url, pipeline.source.name(), "F");
+        library.sql("INSERT INTO $L.F VALUES (1, 'a')");
+
+        pipeline.awaitExact("F");
     }
 
     @Test

@@ -1,15 +1,18 @@
 package io.twinrow.system.tool;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.twinrow.cli.cluster.Installation;
 import io.twinrow.system.harness.Await;
 import io.twinrow.system.harness.Program;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,6 +61,24 @@ class DemoTest {
                     .contains("SIMULATED", "RGZPFM", "SALES(JAN):", "SALES(FEB):")
                     .containsPattern("(?s)nut +0.25 +4 .*nut +0.25 +3 ")
                     .endsWith("Both sides match.\n");
+        }
+    }
+
+    /** It builds what is committed, which takes a minute. */
+    @Test
+    @Tag("slow")
+    void aCloneInAnotherFolderBuildsItselfAndRunsTheDemo() throws IOException {
+        Path home = LAUNCHER.getParent();
+        assumeTrue(Files.exists(home.resolve(".git")), "The sources are not in a git repository");
+        try (var git = new Program(folder, Map.of(), "git", "clone", "--depth=1", home.toUri(), "a clone")) {
+            assertThat(git.awaitExit()).as(git.output()).isZero();
+        }
+        Path link = Files.createSymbolicLink(folder.resolve("link"), Path.of("a clone/twinrow"));
+
+        try (var demo = new Program(folder, Map.of(), link, "demo")) {
+            demo.awaitOutput("Posted");
+            assertThat(demo.awaitExit()).as(demo.output()).isZero();
+            assertThat(demo.output()).contains("Building Twinrow").endsWith("Both sides match.\n");
         }
     }
 

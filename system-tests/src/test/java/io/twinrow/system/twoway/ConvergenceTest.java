@@ -81,9 +81,10 @@ class ConvergenceTest {
         String newest = """
                 SELECT DISTINCT ON (row_key) row_key, stamped_at, v.site, deleted
                 FROM twinrow.row_version v JOIN twinrow.tracked_table ON id = table_id
-                WHERE relation = 't'::regclass AND stamped_at > ALL (
+                WHERE relation = 't'::regclass AND stamped_at > 0 AND stamped_at > ALL (
                     SELECT stamped_at FROM twinrow.row_version WHERE table_id = id AND row_key = 'truncated')
                 ORDER BY 1, 2 DESC, 3 DESC""";
+        // A copy gives the rows from before tracking version 0, at its target alone.
         sites.await(
                 "equal versions",
                 () -> sites.all().stream()

@@ -98,7 +98,10 @@ final class Db2iCatalog implements Catalog {
     @Override
     public Optional<String> missingGrant(TableId name) throws SQLException {
         Optional<Db2iTable> table = read(name);
-        return table.isEmpty() ? Optional.empty() : new Grants(sql.connection()).toWrite(table.get().id(), table.get().columns().get(0).name());
+        return table.isEmpty()
+                ? Optional.empty()
+                : new Grants(sql.connection())
+                        .toWrite(table.get().id(), table.get().columns().get(0).name());
     }
 
     Db2iTable existing(TableId name) throws SQLException {

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.change.Row;
 import io.twinrow.jdbc.Groups;
-import io.twinrow.jdbc.dialect.Refusal;
+import io.twinrow.jdbc.dialect.ForwardingRows;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.Rows;
 import io.twinrow.jdbc.dialect.Sql;
@@ -34,7 +34,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sets of rows, copied into a staging table and joined. What finds no row is left to PostgreSQL's dialect. */
-final class GreenplumRows implements Rows {
+final class GreenplumRows implements ForwardingRows {
     private final Sql sql;
     private final RowShape shape;
     private final PostgresTable table;
@@ -61,6 +61,11 @@ final class GreenplumRows implements Rows {
         columns = names.stream().map(table::column).toList();
         joined.addAll(policy.columns());
         Arrays.stream(shape.keys().enforced()).mapToObj(names::get).forEach(joined::add);
+    }
+
+    @Override
+    public Rows underlying() {
+        return postgres;
     }
 
     @Override
@@ -223,30 +228,10 @@ final class GreenplumRows implements Rows {
                 .findFirst();
     }
 
-    @Override
-    public boolean isEmpty() throws SQLException {
-        return postgres.isEmpty();
-    }
-
-    @Override
-    public void updateAll(Row values) throws SQLException {
-        postgres.updateAll(values);
-    }
-
-    @Override
-    public void clear(boolean gently) throws SQLException {
-        postgres.clear(gently);
-    }
-
     /** One pass of every segment over its own rows serves a whole batch, and an index would slow every load. */
     @Override
     public Optional<String> missingIndex() {
         return Optional.empty();
-    }
-
-    @Override
-    public Optional<Refusal> explain(SQLException failure, Row row) throws SQLException {
-        return postgres.explain(failure, row);
     }
 
     private Staging stage(List<Row> images) {

@@ -52,7 +52,8 @@ final class MariaDbCatalog implements Catalog {
 
     @Override
     public Optional<String> missingGrant(TableId table) throws SQLException {
-        return new Grants(sql).missing(table, MariaDbTable.read(sql, server, table).isPresent());
+        return new Grants(sql)
+                .missing(table, MariaDbTable.read(sql, server, table).isPresent());
     }
 
     MariaDbTable read(TableId table) throws SQLException {

@@ -77,7 +77,9 @@ final class MariaDbDialect implements Dialect {
     @Override
     public List<Respelling> respellings(RowShape shape) throws SQLException {
         MariaDbTable table = catalog.read(shape.table().id());
-        return shape.columns().stream().map(column -> table.column(column.name()).respelling()).toList();
+        return shape.columns().stream()
+                .map(column -> table.column(column.name()).respelling())
+                .toList();
     }
 
     @Override

@@ -16,7 +16,12 @@ record CastRespelling(Sql sql, TargetColumn column) implements Respelling {
     public List<String> apply(List<String> texts) throws SQLException {
         Map<String, String> held = new HashMap<>();
         // A cast would cut or round what is beyond the capacity.
-        cast(texts.stream().distinct().filter(text -> column.capacity().objection(text) == null).toList(), held);
+        cast(
+                texts.stream()
+                        .distinct()
+                        .filter(text -> column.capacity().objection(text) == null)
+                        .toList(),
+                held);
         return texts.stream().map(text -> held.getOrDefault(text, text)).toList();
     }
 

@@ -115,7 +115,9 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public List<Respelling> respellings(RowShape shape) {
-        return shape.columns().stream().<Respelling>map(column -> new CastRespelling(sql, column)).toList();
+        return shape.columns().stream()
+                .<Respelling>map(column -> new CastRespelling(sql, column))
+                .toList();
     }
 
     @Override

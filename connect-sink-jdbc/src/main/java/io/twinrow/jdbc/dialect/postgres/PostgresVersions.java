@@ -97,12 +97,15 @@ final class PostgresVersions implements Versions {
         String query = "SELECT " + columns.stream().map(PostgresColumn::text).collect(joining(", ")) + ", s.i FROM "
                 + staging.table() + " JOIN " + table.own() + " t ON " + condition + " FOR NO KEY UPDATE OF t";
         int[] values = IntStream.range(0, columns.size()).toArray();
-        return sql.query(
-                query,
-                row -> Map.entry(
-                        keys.get(row.getInt(values.length + 1) - 1),
-                        Sql.row(row).project(values)),
-                staging.values()).stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return sql
+                .query(
+                        query,
+                        row -> Map.entry(
+                                keys.get(row.getInt(values.length + 1) - 1),
+                                Sql.row(row).project(values)),
+                        staging.values())
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     @Override
@@ -134,8 +137,9 @@ final class PostgresVersions implements Versions {
             sql.texts("SELECT twinrow.await_asides(?)", tracked.id());
         }
         Map<String, RowVersion> aside = newest(stamps.stream().map(Stamp::key).toList(), "aside <> 0");
-        return stamps.stream().noneMatch(stamp -> aside.getOrDefault(stamp.key(), RowVersion.UNTRACKED)
-                .isAfter(Objects.requireNonNullElse(stamp.replaces(), RowVersion.UNTRACKED)));
+        return stamps.stream()
+                .noneMatch(stamp -> aside.getOrDefault(stamp.key(), RowVersion.UNTRACKED)
+                        .isAfter(Objects.requireNonNullElse(stamp.replaces(), RowVersion.UNTRACKED)));
     }
 
     @Override
@@ -192,8 +196,10 @@ final class PostgresVersions implements Versions {
         parts.add(stage(staging, stamps, stamp -> stamp.version().site()));
         parts.add(stage(staging, stamps, Stamp::deleted));
         if (replacing) {
-            parts.add(stage(staging, stamps, stamp -> requireNonNull(stamp.replaces()).micros()));
-            parts.add(stage(staging, stamps, stamp -> requireNonNull(stamp.replaces()).site()));
+            parts.add(stage(
+                    staging, stamps, stamp -> requireNonNull(stamp.replaces()).micros()));
+            parts.add(stage(
+                    staging, stamps, stamp -> requireNonNull(stamp.replaces()).site()));
         }
         parts.add(staging.table());
         return sql.update((replacing ? UPDATE : INSERT).formatted(parts.toArray()), staging.values());

@@ -76,10 +76,7 @@ record TrackedTable(int id, List<String> key) {
                             unnest('{SELECT, UPDATE}'::text[]) needed
                         WHERE NOT has_sequence_privilege(session_user, bound, needed))""");
         if (!lacking.isEmpty()) {
-            throw refusal(
-                    name,
-                    "the right to write versions",
-                    """
+            throw refusal(name, "the right to write versions", """
                     run GRANT SELECT, INSERT, UPDATE ON twinrow.row_version, twinrow.tracked_table TO %1$s; \
                     GRANT SELECT, UPDATE ON twinrow.version_floor, twinrow.version_ceiling TO %1$s""".formatted(lacking.get(0)));
         }

@@ -207,7 +207,7 @@ class MariaDbValuesTest {
                     target.catalog().describe(new TableId("twin", "t")).orElseThrow();
             List<Row> rows = new ArrayList<>();
             var keys = new RowKeys(new int[0], false, new int[0]);
-            target.dialect().scan(RowShape.plain(table, table.columns(), keys), rows::add);
+            target.dialect().scan(new RowShape(table, table.columns(), keys, null, null, null, false), rows::add);
             return rows;
         }
     }

@@ -74,10 +74,6 @@ public final class Member {
         highestRrn = 0;
     }
 
-    public boolean isLocked(long rrn) {
-        return file.machine.get(() -> locks.containsKey(rrn));
-    }
-
     /** CLRPFM. */
     public void clear(String user) {
         file.machine.run(() -> {
