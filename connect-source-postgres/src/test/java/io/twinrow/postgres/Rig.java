@@ -34,6 +34,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
@@ -206,6 +207,7 @@ final class Rig implements AutoCloseable {
             if (!record.topic().startsWith("__twinrow.")) {
                 records.add(record);
                 if (record.value() != null) {
+                    ((Struct) record.value()).validate();
                     Change change = reader.read(wire.apply(record));
                     changes.add(change);
                     twin.apply(change);

@@ -12,6 +12,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.ConnectSchema;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.DataException;
 import org.junit.jupiter.api.Test;
@@ -92,6 +94,9 @@ class MalformedInputTest {
             if (failure != null) {
                 assertThat(failure).isInstanceOf(DataException.class);
                 refused++;
+            } else {
+                SchemaAndValue read = converter.toConnectData(TOPIC, damaged);
+                ConnectSchema.validateValue(read.schema(), read.value());
             }
             assertThat(converter.toConnectData(TOPIC, whole).value()).isEqualTo(value);
         }

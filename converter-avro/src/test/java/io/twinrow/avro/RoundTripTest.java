@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.ConnectSchema;
 import org.apache.kafka.connect.data.Date;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Field;
@@ -101,6 +102,7 @@ class RoundTripTest {
             for (String url : List.of("", registry.url())) {
                 byte[] message = converter("schema.registry.url", url).fromConnectData(TOPIC, schema, value);
                 SchemaAndValue read = converter("schema.registry.url", url).toConnectData(TOPIC, message);
+                ConnectSchema.validateValue(read.schema(), read.value());
 
                 assertThat(read.schema()).isEqualTo(schema);
                 assertThat(read.value()).isEqualTo(value);
@@ -113,6 +115,7 @@ class RoundTripTest {
         for (Change change : Samples.updates(Samples.everyType("orders", 100))) {
             RecordParts parts = Samples.record(change);
             SchemaAndValue read = converter().toConnectData(TOPIC, write(converter(), parts.value()));
+            ConnectSchema.validateValue(read.schema(), read.value());
 
             var record =
                     new SinkRecord(TOPIC, 0, null, null, read.schema(), read.value(), 0, null, null, parts.headers());

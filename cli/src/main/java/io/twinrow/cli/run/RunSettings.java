@@ -40,7 +40,7 @@ final class RunSettings {
                 Map.entry("producer.buffer.memory", LARGEST_RECORD),
                 Map.entry("producer.batch.size", "262144"),
                 Map.entry("producer.compression.type", "lz4"),
-                Map.entry("consumer.max.partition.fetch.bytes", "500000"),
+                Map.entry("consumer.max.partition.fetch.bytes", "200000"),
                 Map.entry("consumer.metadata.max.age.ms", "1000"),
                 Map.entry("consumer.heartbeat.interval.ms", "1000"),
                 Map.entry("consumer.session.timeout.ms", "10000"));

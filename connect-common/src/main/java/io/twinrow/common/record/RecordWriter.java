@@ -42,12 +42,12 @@ public final class RecordWriter {
         var notes = new ImageNotes();
         Struct before = image(Envelope.BEFORE, change.before(), notes);
         Struct after = image(Envelope.AFTER, change.after(), notes);
-        Struct value = new Struct(valueSchema)
-                .put(Envelope.BEFORE, before)
-                .put(Envelope.AFTER, after)
-                .put(Envelope.SOURCE, source(change.provenance().commitTimeMs()))
-                .put(Envelope.OP, change.operation().code())
-                .put(Envelope.TS_MS, System.currentTimeMillis());
+        var value = new Struct(valueSchema);
+        set(value, Envelope.BEFORE, before);
+        set(value, Envelope.AFTER, after);
+        set(value, Envelope.SOURCE, source(change.provenance().commitTimeMs()));
+        set(value, Envelope.OP, change.operation().code());
+        set(value, Envelope.TS_MS, System.currentTimeMillis());
 
         var headers = new ConnectHeaders();
         provenanceHeaders.write(change.provenance(), headers);
@@ -84,7 +84,7 @@ public final class RecordWriter {
                     notes.noteExact(image, field, text);
                     value = type.standIn(text);
                 }
-                struct.put(field, value);
+                Structs.set(struct, field, value);
             }
         }
         return struct;
@@ -110,12 +110,17 @@ public final class RecordWriter {
     }
 
     private Struct source(long commitTimeMs) {
-        return new Struct(Envelope.SOURCE_SCHEMA)
-                .put(Envelope.CONNECTOR, source.connector())
-                .put(Envelope.NAME, source.name())
-                .put(Envelope.TS_MS, commitTimeMs)
-                .put(Envelope.DB, source.database())
-                .put(Envelope.SCHEMA, layout.table().schema())
-                .put(Envelope.TABLE, layout.table().name());
+        var struct = new Struct(Envelope.SOURCE_SCHEMA);
+        set(struct, Envelope.CONNECTOR, source.connector());
+        set(struct, Envelope.NAME, source.name());
+        set(struct, Envelope.TS_MS, commitTimeMs);
+        set(struct, Envelope.DB, source.database());
+        set(struct, Envelope.SCHEMA, layout.table().schema());
+        set(struct, Envelope.TABLE, layout.table().name());
+        return struct;
+    }
+
+    private static void set(Struct struct, String field, @Nullable Object value) {
+        Structs.set(struct, struct.schema().field(field), value);
     }
 }

@@ -34,6 +34,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -156,6 +157,8 @@ class RecordRoundTripTest {
 
     private Change roundTrip(Change change, FieldNames names) {
         RecordParts parts = new RecordWriter(SOURCE, change.layout(), names).write(change);
+        // The writer does not ask Connect to.
+        ((Struct) parts.value()).validate();
         SchemaAndValue value = json.toConnectData("t", json.fromConnectData("t", parts.valueSchema(), parts.value()));
         var converter = new SimpleHeaderConverter();
         var headers = new ConnectHeaders();

@@ -78,7 +78,7 @@ public final class SinkConfig {
                         .number(
                                 BATCH_SIZE,
                                 "Batch size",
-                                10_000,
+                                5_000,
                                 ConfigDef.Range.atLeast(1),
                                 "The most changes to fold and commit together. A transaction that must stay whole may exceed it."));
         return definition;

@@ -112,7 +112,7 @@ public final class ValueReaders {
             for (int i = 0; i < fields.length; i++) {
                 Object value = readers[i].read(in);
                 if (value != null) {
-                    struct.put(fields[i], value);
+                    Structs.set(struct, fields[i], value);
                 }
             }
             return struct;

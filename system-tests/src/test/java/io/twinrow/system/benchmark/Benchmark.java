@@ -42,7 +42,7 @@ public final class Benchmark implements Callable<Integer> {
     private Map<Scenario, Integer> sizes = new EnumMap<>(Scenario.class);
 
     @Option(names = "--warm-up", description = "Changes that each worker replicates before its first run.")
-    private int warmUp = 200_000;
+    private int warmUp = 1_000_000;
 
     @Option(names = "--out", description = "The folder for results.csv, report.md and chart.svg.")
     private Path out = Path.of("target", "benchmark");
