@@ -22,6 +22,9 @@ import java.util.stream.IntStream;
  */
 public final class Inquest implements AutoCloseable {
     private static final int FETCH_SIZE = 500;
+    private static final int ROWS_PER_LOOK = 20_000;
+    private static final String HOLDS_SOMEONE_UP =
+            "SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))";
 
     public enum Verdict {
         PENDING,
@@ -57,7 +60,11 @@ public final class Inquest implements AutoCloseable {
         return Optional.of(new Inquest(sample, Errand.start("twinrow-inquest-" + table, errand -> {
             Session session = errand.own(Session.open(config));
             session.waitWithoutLimit();
-            Set<Integer> absent = session.inTransaction(() -> absent(session, query, columns.size(), wanted));
+            Set<Integer> absent = new HashSet<>(wanted);
+            boolean finished;
+            do {
+                finished = session.inTransaction(() -> search(session, query, columns.size(), absent));
+            } while (!finished);
             return new Search(absent, absent.isEmpty() ? 0 : session.mark());
         })));
     }
@@ -75,18 +82,20 @@ public final class Inquest implements AutoCloseable {
         errand.close();
     }
 
-    private static Set<Integer> absent(Session session, String query, int width, Set<Integer> wanted)
-            throws SQLException {
-        Set<Integer> absent = new HashSet<>(wanted);
+    /** Strikes off those that it finds. It gives up if its lock holds anyone up: writes would queue behind them. */
+    private static boolean search(Session session, String query, int width, Set<Integer> absent) throws SQLException {
         int[] all = IntStream.range(0, width).toArray();
         try (Statement statement = session.connection().createStatement()) {
             statement.setEscapeProcessing(false);
             statement.setFetchSize(FETCH_SIZE);
             ResultSet rows = statement.executeQuery(query);
-            while (!absent.isEmpty() && rows.next()) {
+            for (long read = 0; !absent.isEmpty() && rows.next(); read++) {
+                if (read % ROWS_PER_LOOK == 0 && session.test(HOLDS_SOMEONE_UP)) {
+                    return false;
+                }
                 absent.remove(Fingerprint.of(Session.row(rows), all));
             }
         }
-        return absent;
+        return true;
     }
 }
