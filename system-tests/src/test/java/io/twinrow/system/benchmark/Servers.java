@@ -18,13 +18,16 @@ import org.apache.kafka.clients.admin.Admin;
 
 /** A broker, two PostgreSQL servers with fsync on, and a worker for each contender, started when first needed. */
 final class Servers implements AutoCloseable {
-    // A checkpoint is taken before each run, and none falls within one.
+    // A checkpoint is taken before each run, and none falls within one. A subscription that scans its table for each
+    // update answers its sender too seldom for the default timeouts.
     private static final Map<String, String> POSTGRES = Map.of(
             "fsync", "on",
             "shared_buffers", "512MB",
             "max_wal_size", "20GB",
             "checkpoint_timeout", "1h",
             "track_commit_timestamp", "on",
+            "wal_sender_timeout", "10min",
+            "wal_receiver_timeout", "10min",
             "wal_retrieve_retry_interval", "50ms");
     // The flags of Kafka's own start scripts.
     private static final Jvm JVM =

@@ -1,7 +1,7 @@
 package io.twinrow.jdbc.dialect.postgres;
 
-import org.junit.jupiter.api.AfterEach;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.twinrow.common.mark.PublicationNote;
 import io.twinrow.common.position.Epoch.Cause;
 import io.twinrow.common.table.Key;
@@ -9,6 +9,7 @@ import io.twinrow.jdbc.rig.Feed;
 import io.twinrow.jdbc.rig.PostgresDatabase;
 import io.twinrow.jdbc.rig.Rig;
 import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -39,12 +40,12 @@ class TwoWayCopyTest {
         t.copy(Cause.RETRY, "1|a", "2|b", "3|c");
 
         rig.expectStop("both ways", "repair");
-        assertThat(rig.db.query("SELECT id, v FROM t"))
-                .containsExactlyInAnyOrder("1|a", "2|b", "9|local");
+        assertThat(rig.db.query("SELECT id, v FROM t")).containsExactlyInAnyOrder("1|a", "2|b", "9|local");
     }
 
     private Feed interruptedCopy(String id, Key key) {
-        var note = new PublicationNote("here", "s" + UUID.randomUUID().toString().substring(0, 8), 1);
+        var note =
+                new PublicationNote("here", "s" + UUID.randomUUID().toString().substring(0, 8), 1);
         rig.db.execute(
                 "CREATE TABLE t (" + id + ", v varchar(20)); ALTER TABLE t REPLICA IDENTITY FULL",
                 "CREATE PUBLICATION p FOR TABLE t",
