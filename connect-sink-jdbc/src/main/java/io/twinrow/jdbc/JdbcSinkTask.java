@@ -26,6 +26,7 @@ public final class JdbcSinkTask extends SinkTask {
     private static final long MAX_HELD_BYTES = 32L << 20;
 
     private final ExecutorService background = Executors.newSingleThreadExecutor(JdbcSinkTask::writerThread);
+    private final SinkMetrics metrics = new SinkMetrics();
     private @Nullable Sink sink;
     private @Nullable TaskMetrics registration;
 
@@ -37,7 +38,6 @@ public final class JdbcSinkTask extends SinkTask {
     @Override
     public void start(Map<String, String> properties) {
         var config = new SinkConfig(properties);
-        var metrics = new SinkMetrics();
         sink = new Sink(
                 new Sink.Context(
                         config,
@@ -63,7 +63,11 @@ public final class JdbcSinkTask extends SinkTask {
         requireNonNull(sink).safeOffsets().forEach((partition, offset) -> {
             OffsetAndMetadata limit = consumed.get(partition);
             if (limit != null) {
-                safe.put(partition, new OffsetAndMetadata(Math.min(offset, limit.offset())));
+                safe.put(
+                        partition,
+                        new OffsetAndMetadata(
+                                Math.min(offset, limit.offset()),
+                                metrics.warnings().noteFor(partition)));
             }
         });
         return safe;

@@ -13,6 +13,7 @@ import java.util.function.LongSupplier;
 /** A sink task's counters, which JMX reads from other threads. */
 public final class SinkMetrics {
     private final Map<Counter, AtomicLong> counters = new EnumMap<>(Counter.class);
+    private final RowWarnings warnings = new RowWarnings();
     private volatile long lagMs;
     private volatile long heldBytes;
 
@@ -33,6 +34,10 @@ public final class SinkMetrics {
 
         Counter(String attribute) {
             this.attribute = attribute;
+        }
+
+        String attribute() {
+            return attribute;
         }
 
         public static Counter of(Operation operation) {
@@ -58,6 +63,10 @@ public final class SinkMetrics {
 
     public long get(Counter counter) {
         return requireNonNull(counters.get(counter)).get();
+    }
+
+    public RowWarnings warnings() {
+        return warnings;
     }
 
     /** From the source's commit to the target's, for the last change; zero once the task is idle. */

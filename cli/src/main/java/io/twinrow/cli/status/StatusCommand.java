@@ -1,6 +1,6 @@
 package io.twinrow.cli.status;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.twinrow.cli.TableChoice;
 import io.twinrow.cli.pipeline.SourceState;
@@ -16,7 +16,6 @@ import io.twinrow.common.source.SourceOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +42,7 @@ public final class StatusCommand implements Callable<Integer> {
     private ConnectOptions connect;
 
     @Mixin
-    private TopicEnds kafka;
+    private KafkaOptions kafka;
 
     @Mixin
     private TableChoice tables;
@@ -71,23 +70,21 @@ public final class StatusCommand implements Callable<Integer> {
         List<Seen> connectors = rest.connectors().stream()
                 .flatMap(name -> seeUnlessGone(rest, name).stream())
                 .toList();
-        Map<String, Subscription> sinks = new LinkedHashMap<>();
-        connectors.stream()
+        Map<String, Map<String, String>> sinkConfigs = connectors.stream()
                 .filter(Seen::isSink)
-                .forEach(sink -> sinks.put(sink.status().name(), Subscription.of(sink.config())));
-        Optional<Map<TopicPartition, Long>> ends =
-                kafka.read(topic -> sinks.values().stream().anyMatch(sink -> sink.includes(topic)));
+                .collect(toMap(sink -> sink.status().name(), Seen::config));
+        Optional<KafkaFacts> facts = kafka.read(sinkConfigs);
 
         List<TableLine> lines = new ArrayList<>();
         for (Captured one :
                 tables.among(captured(connectors), one -> one.table().table())) {
             List<SinkLine> readers = connectors.stream()
-                    .filter(sink -> sink.isSink()
-                            && requireNonNull(sinks.get(sink.status().name())).includes(one.topic()))
+                    .filter(sink ->
+                            sink.isSink() && Subscription.of(sink.config()).includes(one.topic()))
                     .map(sink -> new SinkLine(
                             sink.status().name(),
                             sum(sink.applied(), one.topic()::equals),
-                            lag(sink, one.topic()::equals, ends)))
+                            lag(sink, one.topic()::equals, facts)))
                     .toList();
             lines.add(new TableLine(
                     one.source(),
@@ -98,7 +95,7 @@ public final class StatusCommand implements Callable<Integer> {
                     readers));
         }
         return output.print(new StatusReport(
-                connectors.stream().map(seen -> line(seen, ends)).toList(), lines));
+                connectors.stream().map(seen -> line(seen, facts)).toList(), lines));
     }
 
     private static Optional<Seen> seeUnlessGone(ConnectClient rest, String name) {
@@ -154,8 +151,10 @@ public final class StatusCommand implements Callable<Integer> {
         return captured;
     }
 
-    private static ConnectorLine line(Seen seen, Optional<Map<TopicPartition, Long>> ends) {
+    private static ConnectorLine line(Seen seen, Optional<KafkaFacts> facts) {
         ConnectorStatus status = seen.status();
+        List<String> warnings = new ArrayList<>(seen.warnings());
+        facts.ifPresent(known -> warnings.addAll(known.warnings().getOrDefault(status.name(), List.of())));
         return new ConnectorLine(
                 status.name(),
                 status.type(),
@@ -168,14 +167,14 @@ public final class StatusCommand implements Callable<Integer> {
                         .filter(source -> source.readUpToMs() > 0)
                         .map(source -> Math.max(0, System.currentTimeMillis() - source.readUpToMs()) / 1000 + 1)
                         .orElse(null),
-                seen.isSink() ? lag(seen, Subscription.of(seen.config())::includes, ends) : null,
+                seen.isSink() ? lag(seen, Subscription.of(seen.config())::includes, facts) : null,
                 seen.source().map(SourceState::retainedBytes).orElse(null),
-                seen.warnings(),
+                warnings,
                 status.failure().orElse(null));
     }
 
-    private static @Nullable Long lag(Seen sink, Predicate<String> topics, Optional<Map<TopicPartition, Long>> ends) {
-        return ends.map(known -> Math.max(0, sum(known, topics) - sum(sink.applied(), topics)))
+    private static @Nullable Long lag(Seen sink, Predicate<String> topics, Optional<KafkaFacts> facts) {
+        return facts.map(known -> Math.max(0, sum(known.ends(), topics) - sum(sink.applied(), topics)))
                 .orElse(null);
     }
 

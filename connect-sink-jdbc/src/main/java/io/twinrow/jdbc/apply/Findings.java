@@ -13,7 +13,7 @@ public final class Findings {
     public sealed interface Finding {}
 
     /** A policy was applied. */
-    public record Notice(SinkMetrics.Counter counter, String message) implements Finding {}
+    public record Notice(Step step, SinkMetrics.Counter counter, String message) implements Finding {}
 
     public record Conflicted(Conflict conflict) implements Finding {}
 

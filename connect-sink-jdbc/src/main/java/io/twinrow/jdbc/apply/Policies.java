@@ -38,6 +38,7 @@ final class Policies {
         if (policy == OnDuplicateKey.SKIP) {
             warn(
                     findings,
+                    step,
                     Counter.SKIPPED_DUPLICATES,
                     "skipped a new row, since the " + binding.describe(row) + " exists");
             return false;
@@ -49,6 +50,7 @@ final class Policies {
         if (differentRow) {
             warn(
                     findings,
+                    step,
                     Counter.OVERWRITTEN_ROWS,
                     "overwrote a different row with the " + binding.describe(row)
                             + ". The target enforces a key that the source does not");
@@ -66,7 +68,7 @@ final class Policies {
         if (options.onMissingRow() == OnMissingRow.FAIL) {
             throw failure(problem, "insert the row or run ./twinrow repair, or set on.missing.row=warn");
         }
-        warn(findings, Counter.MISSING_ROWS, problem);
+        warn(findings, step, Counter.MISSING_ROWS, problem);
     }
 
     /** The change then overwrites the row. */
@@ -131,8 +133,8 @@ final class Policies {
                 && (step.epoch().cause() == Epoch.Cause.RETRY || step.epoch().cause() == Epoch.Cause.RECOPY);
     }
 
-    private void warn(Findings findings, Counter counter, String message) {
-        findings.add(new Findings.Notice(counter, binding.table().id() + ": " + message));
+    private void warn(Findings findings, Step step, Counter counter, String message) {
+        findings.add(new Findings.Notice(step, counter, binding.table().id() + ": " + message));
     }
 
     private ReplicationException failure(String cause, String remedy) {

@@ -163,7 +163,7 @@ public final class BatchWriter {
     public void startOver(Step step) throws SQLException {
         target.rollback();
         inTransaction = false;
-        reporter.rolledBack();
+        reporter.forgetCounts();
         tables.values().forEach(table -> table.locked(TwinState.NEW));
         follow(table(step.twin()), step);
     }

@@ -8,8 +8,11 @@ import io.twinrow.jdbc.SinkMetrics.Counter;
 import io.twinrow.jdbc.apply.Findings;
 import io.twinrow.jdbc.intake.Step;
 import io.twinrow.jdbc.progress.Conflict;
+import io.twinrow.jdbc.progress.Lane;
+import io.twinrow.jdbc.progress.Twin;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -30,7 +33,10 @@ public final class Reporter {
     /** Counted at the commit, or a retry would count twice. */
     private final Map<Counter, Long> uncommitted = new EnumMap<>(Counter.class);
 
+    private final Map<Warning, Long> uncommittedWarnings = new HashMap<>();
     private long lastSourceTimeMs;
+
+    private record Warning(Lane lane, Counter counter) {}
 
     public Reporter(SinkMetrics metrics, @Nullable ErrantRecordReporter deadLetters) {
         this.metrics = metrics;
@@ -39,16 +45,17 @@ public final class Reporter {
 
     /** Returns once the dead letters are in Kafka: after the commit, nothing would send them again. */
     void written(List<Step> steps, Findings findings) {
-        steps.forEach(step -> count(Counter.of(step.change().operation()), 1));
+        steps.forEach(step -> count(Counter.of(step.change().operation())));
         lastSourceTimeMs = steps.get(steps.size() - 1).change().provenance().commitTimeMs();
         for (Findings.Notice notice : findings.all(Findings.Notice.class)) {
             LOG.warn("{}", notice.message());
-            count(notice.counter(), 1);
+            countWarning(notice.step().lane(), notice.counter());
         }
+        Map<Twin, Lane> lanes = new HashMap<>();
         for (Findings.Conflicted found : findings.all(Findings.Conflicted.class)) {
             Conflict conflict = found.conflict();
             LOG.warn("{}: conflict on the {}; {}", conflict.twin().target(), conflict.key(), conflict.outcome());
-            count(Counter.CONFLICTS, 1);
+            countWarning(lanes.computeIfAbsent(conflict.twin(), twin -> anyLane(twin, steps)), Counter.CONFLICTS);
         }
         sendDeadLetters(findings.all(Findings.Rejected.class));
     }
@@ -58,15 +65,18 @@ public final class Reporter {
             metrics.lag(System.currentTimeMillis() - lastSourceTimeMs);
         }
         uncommitted.forEach(metrics::add);
-        uncommitted.clear();
+        uncommittedWarnings.forEach(
+                (warning, amount) -> metrics.warnings().add(warning.lane(), warning.counter(), amount));
+        forgetCounts();
     }
 
     void failedOnConflict() {
         metrics.add(Counter.CONFLICTS, 1);
     }
 
-    void rolledBack() {
+    void forgetCounts() {
         uncommitted.clear();
+        uncommittedWarnings.clear();
     }
 
     private void sendDeadLetters(List<Findings.Rejected> rejections) {
@@ -78,7 +88,7 @@ public final class Reporter {
             LOG.warn(
                     "Sending a change to the dead-letter topic. {}",
                     rejected.reason().getMessage());
-            count(Counter.DEAD_LETTERS, 1);
+            countWarning(rejected.step().lane(), Counter.DEAD_LETTERS);
             rejected.step()
                     .deliveries()
                     .forEach(half -> sent.add(deadLetters.report(requireNonNull(half.record()), rejected.reason())));
@@ -99,7 +109,20 @@ public final class Reporter {
         }
     }
 
-    private void count(Counter counter, long amount) {
-        uncommitted.merge(counter, amount, Long::sum);
+    private static Lane anyLane(Twin twin, List<Step> steps) {
+        return steps.stream()
+                .filter(step -> step.twin().equals(twin))
+                .findFirst()
+                .orElseThrow()
+                .lane();
+    }
+
+    private void countWarning(Lane lane, Counter counter) {
+        count(counter);
+        uncommittedWarnings.merge(new Warning(lane, counter), 1L, Long::sum);
+    }
+
+    private void count(Counter counter) {
+        uncommitted.merge(counter, 1L, Long::sum);
     }
 }

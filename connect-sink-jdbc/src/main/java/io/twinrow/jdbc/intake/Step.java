@@ -4,6 +4,7 @@ import io.twinrow.common.change.Change;
 import io.twinrow.common.change.Operation;
 import io.twinrow.common.position.Epoch;
 import io.twinrow.jdbc.foreign.Foreign;
+import io.twinrow.jdbc.progress.Lane;
 import io.twinrow.jdbc.progress.Twin;
 import java.util.List;
 
@@ -26,8 +27,12 @@ public record Step(Change change, List<Delivery> deliveries) {
                 inOrder ? List.of(one, other) : List.of(other, one));
     }
 
+    public Lane lane() {
+        return deliveries.get(0).lane();
+    }
+
     public Twin twin() {
-        return deliveries.get(0).lane().twin();
+        return lane().twin();
     }
 
     public Epoch epoch() {

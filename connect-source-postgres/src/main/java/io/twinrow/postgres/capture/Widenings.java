@@ -61,6 +61,13 @@ final class Widenings implements AutoCloseable {
             ledger.record(List.of(state.in(Phase.REWRITTEN)));
             throw Drift.rewritten(state.id(), Drift.widenedByRewrite(state.shape(), later));
         }
+        if (verdict == Verdict.PLAIN) {
+            LOG.warn(
+                    "{}: {} was widened, and a sample of rows kept their values."
+                            + " If the ALTER had a USING clause that changed others, run ./twinrow recopy",
+                    state.id(),
+                    Drift.anyOf(Drift.widenedByRewrite(state.shape(), later)));
+        }
         return verdict == Verdict.PLAIN;
     }
 

@@ -80,6 +80,9 @@ final class ConnectLink implements Link {
                         .map(topic -> new NewTopic(topic, workload.partitions(), (short) 1))
                         .toList())
                 .all());
+        Await.until(
+                "the broker to know the topics",
+                () -> result(admin.listTopics().names()).containsAll(topics));
     }
 
     @Override

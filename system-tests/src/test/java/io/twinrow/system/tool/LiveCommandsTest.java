@@ -137,6 +137,16 @@ class LiveCommandsTest {
                 .doesNotContain("\tat ", "\\tat ");
     }
 
+    @Test
+    void statusCountsASinksWarningsAboutRows() {
+        start(new Pipeline());
+        pipeline.targetDb().execute("DELETE FROM accounts WHERE id < 2");
+        pipeline.sourceDb().execute("UPDATE accounts SET balance = 1 WHERE id < 2");
+
+        awaitStatus(pipeline.sink().name() + " warns: public.accounts: MissingRows 2.");
+        pipeline.awaitExact("accounts", "ledger");
+    }
+
     private void start(Pipeline unstarted) {
         pipeline = unstarted;
         pipeline.source().set("heartbeat.interval.ms", 300);

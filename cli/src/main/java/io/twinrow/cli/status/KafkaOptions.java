@@ -3,29 +3,24 @@ package io.twinrow.cli.status;
 import io.twinrow.cli.CommandException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options for asking Kafka where its topics end, which Connect's REST API does not tell. */
-final class TopicEnds {
+/** The options for reaching a broker. */
+final class KafkaOptions {
     private static final String TIME_LIMIT_MS = "15000";
 
     @Option(
             names = "--kafka",
             paramLabel = "HOST:PORT",
             order = 10,
-            description = "A broker, to show how many records each sink is behind.")
+            description = "A broker, to show each sink's lag and its warnings about rows.")
     private @Nullable String broker;
 
     @Option(
@@ -35,8 +30,8 @@ final class TopicEnds {
             description = "Client properties for that broker, such as its credentials.")
     private @Nullable Path properties;
 
-    /** The end of each partition of the chosen topics; empty if no broker was named. */
-    Optional<Map<TopicPartition, Long>> read(Predicate<String> chosen) throws IOException {
+    /** Empty if no broker was named. */
+    Optional<KafkaFacts> read(Map<String, Map<String, String>> sinkConfigs) throws IOException {
         if (broker == null) {
             return Optional.empty();
         }
@@ -45,19 +40,7 @@ final class TopicEnds {
         settings.putAll(properties == null ? Map.of() : Utils.loadProps(properties.toString()));
         settings.put("bootstrap.servers", broker);
         try (Admin admin = Admin.create(settings)) {
-            List<String> topics =
-                    admin.listTopics().names().get().stream().filter(chosen).toList();
-            Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
-            admin.describeTopics(topics)
-                    .allTopicNames()
-                    .get()
-                    .forEach((topic, description) -> description
-                            .partitions()
-                            .forEach(partition -> partitions.put(
-                                    new TopicPartition(topic, partition.partition()), OffsetSpec.latest())));
-            Map<TopicPartition, Long> ends = new HashMap<>();
-            admin.listOffsets(partitions).all().get().forEach((partition, end) -> ends.put(partition, end.offset()));
-            return Optional.of(ends);
+            return Optional.of(KafkaFacts.read(admin, sinkConfigs));
         } catch (ExecutionException e) {
             throw new CommandException("Cannot ask Kafka at " + broker + ": " + e.getMessage(), e);
         } catch (InterruptedException e) {
