@@ -39,14 +39,24 @@ public final class CopyLoader {
             String value = row.get(column);
             if (value == null) {
                 chunk.append("\\N");
+            } else if (value.length() < CHUNK && needsNoEscape(value)) {
+                chunk.append(value);
             } else {
-                add(value);
+                addEscaped(value);
             }
             chunk.append(column + 1 < row.size() ? '\t' : '\n');
+            if (chunk.length() >= CHUNK) {
+                send();
+            }
         }
     }
 
-    private void add(String value) throws SQLException {
+    /** Four searches beat one loop, since the JVM runs them on many characters at once. */
+    private static boolean needsNoEscape(String value) {
+        return value.indexOf('\\') < 0 && value.indexOf('\n') < 0 && value.indexOf('\r') < 0 && value.indexOf('\t') < 0;
+    }
+
+    private void addEscaped(String value) throws SQLException {
         int start = 0;
         for (int i = 0; i < value.length(); i++) {
             char c = value.charAt(i);
