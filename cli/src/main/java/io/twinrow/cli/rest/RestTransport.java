@@ -59,8 +59,11 @@ final class RestTransport {
         }
     }
 
+    /** In exactly-once mode, a worker that has become the leader again fails its first write, and asks for a retry. */
     private static boolean isRebalancing(int status, String message) {
-        return status == 409 || (status == 500 && message.contains("rebalance is expected"));
+        return status == 409
+                || (status == 500
+                        && (message.contains("rebalance is expected") || message.contains("can be safely retried")));
     }
 
     private HttpResponse<String> send(String method, String path, @Nullable Object body) {
