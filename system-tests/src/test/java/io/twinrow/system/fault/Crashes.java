@@ -3,8 +3,13 @@ package io.twinrow.system.fault;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.twinrow.system.harness.Await;
+import io.twinrow.system.harness.Topics;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.TransactionState;
 
 /** A server dies without warning, and comes back. */
 final class Crashes {
@@ -60,9 +65,35 @@ final class Crashes {
     }
 
     static void crashBroker(Site site) {
-        site.broker().process().kill();
+        if (site.isExactlyOnce()) {
+            killBrokerBetweenCommits(site);
+        } else {
+            site.broker().process().kill();
+        }
         awaitMoreWrites(site);
         site.broker().start();
+    }
+
+    /**
+     * Transactions may be open, but none is being ended. Kafka 4.4.0 can leave such a one hanging after its restart,
+     * which no client can mend: see the limits in docs/guarantees.md.
+     */
+    private static void killBrokerBetweenCommits(Site site) {
+        var ending = new ListTransactionsOptions()
+                .filterStates(List.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
+        site.worker().freeze();
+        try (Admin admin = new Topics(site.broker()).admin()) {
+            Await.until(
+                    "no transaction to be ending",
+                    () -> admin.listTransactions(ending)
+                            .all()
+                            .toCompletionStage()
+                            .toCompletableFuture()
+                            .join()
+                            .isEmpty());
+        }
+        site.broker().process().kill();
+        site.worker().thaw();
     }
 
     private static void awaitMoreWrites(Site site) {
