@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
-import io.twinrow.cli.cluster.Loopback;
+import io.twinrow.embedded.Loopback;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
