@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpServer;
 import io.twinrow.embedded.Loopback;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.Map;
@@ -50,7 +51,7 @@ class RestTransportTest {
     }
 
     private RestTransport failingOnce(int status, String message) throws IOException {
-        worker = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
+        worker = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         worker.createContext("/", exchange -> {
             boolean first = requests.incrementAndGet() == 1;
             byte[] body = ("{\"message\": \"" + (first ? message : "done") + "\"}").getBytes(UTF_8);
