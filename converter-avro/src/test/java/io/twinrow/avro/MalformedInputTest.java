@@ -39,6 +39,12 @@ class MalformedInputTest {
                 Arguments.of(container("['null','int']", 2), "outside its type's range"),
                 Arguments.of(container("'boolean'", 1), "neither 0 nor 1"),
                 Arguments.of(container("{'type':'fixed','name':'F','size':2000000000}", 0), "bytes are called for"),
+                Arguments.of(
+                        container(
+                                "{'type':'record','name':'R','fields':[{'name':'f','default':'',"
+                                        + "'type':{'type':'fixed','name':'F','size':2147483000}}]}",
+                                0),
+                        "bytes are called for"),
                 Arguments.of(container("{'type':'array','items':'null'}", Long.MAX_VALUE), "claims more values"),
                 Arguments.of(container("{'type':'array','items':'int'}", Long.MIN_VALUE, 0), "claims more values"),
                 Arguments.of(

@@ -45,6 +45,7 @@ final class Defaults {
     static @Nullable Object toConnect(org.apache.avro.Schema.Field field, Schema schema) {
         Object stated = field.hasDefaultValue() && schema.type() != Schema.Type.STRUCT ? field.defaultVal() : null;
         if (stated == null
+                || isPadded(field.schema(), stated)
                 || !(schema.type().isPrimitive()
                         || List.of().equals(stated)
                         || Map.of().equals(stated))) {
@@ -60,6 +61,15 @@ final class Defaults {
             throw new UncheckedIOException(e);
         }
         return ValueReaders.of(field.schema(), schema).read(new Input(bytes.toByteArray(), 0));
+    }
+
+    /** Avro would pad a short default to a fixed type's size, however large. */
+    private static boolean isPadded(org.apache.avro.Schema type, Object stated) {
+        return switch (type.getType()) {
+            case UNION -> type.getTypes().stream().anyMatch(branch -> isPadded(branch, stated));
+            case FIXED -> !(stated instanceof byte[] bytes && bytes.length == type.getFixedSize());
+            default -> false;
+        };
     }
 
     private static Object wholeNumber(Schema schema, Object value) {
