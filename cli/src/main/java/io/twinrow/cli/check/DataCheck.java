@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.twinrow.cli.pipeline.SourceTable;
 import io.twinrow.cli.pipeline.TableRows;
 import io.twinrow.cli.report.TextTable;
-import io.twinrow.cli.report.Values;
 import io.twinrow.common.table.Key;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,24 +40,17 @@ final class DataCheck {
         if (repeatedKeys > 0) {
             findings.add(new Finding(
                     table.id().toString(),
-                    "the key repeats: " + TextTable.count(repeatedKeys, "value") + " in "
-                            + TextTable.count(values.repeatedRows(), "row"),
-                    examples(key, values.repeatedExamples()),
+                    "the key repeats: " + values.repeats(),
+                    RepeatedValues.show(key, values.repeatedExamples()),
                     fix));
         }
         if (nullKeyRows > 0) {
             findings.add(new Finding(
                     table.id().toString(),
                     "the key holds NULL in " + TextTable.count(nullKeyRows, "row"),
-                    examples(key, values.nullExamples()),
+                    RepeatedValues.show(key, values.nullExamples()),
                     fix));
         }
-    }
-
-    private static List<String> examples(List<String> key, List<RepeatedValues.Counted> values) {
-        return values.stream()
-                .map(one -> Values.show(Values.named(key, one.values())) + ": " + TextTable.count(one.rows(), "row"))
-                .toList();
     }
 
     private void suggestKeys(TableRows source) throws SQLException {

@@ -1,5 +1,7 @@
 package io.twinrow.cli.check;
 
+import io.twinrow.cli.report.TextTable;
+import io.twinrow.cli.report.Values;
 import io.twinrow.cli.rows.RowValues;
 import io.twinrow.cli.rows.Rows;
 import io.twinrow.cli.rows.Spool;
@@ -44,6 +46,18 @@ record RepeatedValues(
                     counter.nullRows,
                     counter.nullExamples);
         }
+    }
+
+    /** In words, as in "2 values in 5 rows". */
+    String repeats() {
+        return TextTable.count(repeated, "value") + " in " + TextTable.count(repeatedRows, "row");
+    }
+
+    static List<String> show(List<String> columns, List<Counted> examples) {
+        return examples.stream()
+                .map(one ->
+                        Values.show(Values.named(columns, one.values())) + ": " + TextTable.count(one.rows(), "row"))
+                .toList();
     }
 
     private static final class Counter {

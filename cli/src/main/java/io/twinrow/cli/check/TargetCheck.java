@@ -2,6 +2,7 @@ package io.twinrow.cli.check;
 
 import io.twinrow.cli.pipeline.Pipeline;
 import io.twinrow.cli.pipeline.Route;
+import io.twinrow.cli.pipeline.Source;
 import io.twinrow.cli.pipeline.Target;
 import io.twinrow.common.change.Operation;
 import io.twinrow.common.source.SnapshotMode;
@@ -28,6 +29,7 @@ final class TargetCheck {
     private final Route route;
     private final TableOptions options;
     private final SourceOptions source;
+    private final Source sourceTables;
     private final Target target;
     private final Catalog catalog;
     private final List<Finding> findings;
@@ -38,7 +40,8 @@ final class TargetCheck {
         this.findings = findings;
         this.notes = notes;
         options = route.options();
-        source = pipeline.source().options();
+        sourceTables = pipeline.source();
+        source = sourceTables.options();
         target = pipeline.target();
         catalog = target.jdbc().catalog();
     }
@@ -55,15 +58,19 @@ final class TargetCheck {
                                     .orElse(""));
         } else if (grant.isPresent()) {
             find("is closed to the sink's user", "run " + grant.get());
-        } else if (found.isPresent() && hasAllColumns(found.get())) {
-            compareColumns(found.get());
-            if (options.deleteMode() != TableOptions.DeleteMode.HISTORY) {
-                checkRows(route.bind(found.get()));
+        } else if (found.isPresent() && canHaveAllColumns(found.get())) {
+            Route present = route.within(found.get());
+            compareColumns(present, found.get());
+            if (options.deleteMode() != TableOptions.DeleteMode.HISTORY
+                    && !present.layout().columns().isEmpty()) {
+                Binding binding = present.bind(found.get());
+                checkRows(binding);
+                checkEnforcedKey(present, binding);
             }
         }
     }
 
-    private boolean hasAllColumns(TargetTable table) throws SQLException {
+    private boolean canHaveAllColumns(TargetTable table) throws SQLException {
         List<String> lacking = new ArrayList<>();
         List<String> ddl = new ArrayList<>();
         for (Alteration alteration : route.plan(table).alterations()) {
@@ -77,13 +84,13 @@ final class TargetCheck {
         } else if (!lacking.isEmpty()) {
             find("lacks " + String.join(", ", lacking), "set auto.evolve=true, or run " + String.join("; ", ddl));
         }
-        return lacking.isEmpty();
+        return lacking.isEmpty() || options.autoEvolve();
     }
 
-    private void compareColumns(TargetTable table) throws SQLException {
+    private void compareColumns(Route present, TargetTable table) throws SQLException {
         List<TargetColumn> unfilled = new ArrayList<>(table.columns());
         OwnColumns.of(options).forEach(own -> table.find(own.name()).ifPresent(unfilled::remove));
-        for (Column column : route.layout().columns()) {
+        for (Column column : present.layout().columns()) {
             TargetColumn twin =
                     table.find(column.name(), route.layout().columnNames()).orElseThrow();
             unfilled.remove(twin);
@@ -135,6 +142,29 @@ final class TargetCheck {
             find(
                     "already holds rows, and has no key by which to merge the first copy",
                     "empty it, give it a unique key, or set on.existing.rows=replace");
+        }
+    }
+
+    /** The target may keep columns unique that the source does not. */
+    private void checkEnforcedKey(Route present, Binding binding) throws SQLException {
+        List<String> enforced = present.placesOf(binding, binding.keys().enforced()).stream()
+                .map(present.sourceColumns()::get)
+                .toList();
+        List<String> sourceKey = route.table().layout().key().columns();
+        boolean checkedAlready = !sourceKey.isEmpty() && enforced.containsAll(sourceKey);
+        if (enforced.isEmpty()
+                || checkedAlready
+                || sourceTables.missingGrant(route.table()).isPresent()) {
+            return;
+        }
+        RepeatedValues values = RepeatedValues.in(sourceTables.rows(route.table(), enforced));
+        if (values.repeated() > 0) {
+            findings.add(new Finding(
+                    route.table().id().toString(),
+                    "the target " + route.targetName() + " keeps (" + String.join(", ", enforced)
+                            + ") unique, but the source repeats " + values.repeats(),
+                    RepeatedValues.show(enforced, values.repeatedExamples()),
+                    "drop or widen that key of the target, or correct the rows"));
         }
     }
 

@@ -15,6 +15,7 @@ final class CountDiff {
     private final TablePair pair;
     private long source;
     private long target;
+    private long margin;
     private int rounds;
     private @Nullable Boolean differs;
 
@@ -36,6 +37,7 @@ final class CountDiff {
         source = pair.sourceRows().count();
         if (target >= Math.min(earlierSource, source) && target <= Math.max(earlierSource, source)) {
             differs = false;
+            margin = Math.abs(source - earlierSource);
         } else if ((source == earlierSource && target == earlierTarget) || ++rounds == ROUNDS) {
             differs = true;
         }
@@ -43,6 +45,6 @@ final class CountDiff {
 
     Optional<TableResult> verdict() {
         return Optional.ofNullable(differs)
-                .map(different -> TableResult.counted(pair.route(), source, target, different));
+                .map(different -> TableResult.counted(pair.route(), source, target, different, margin));
     }
 }

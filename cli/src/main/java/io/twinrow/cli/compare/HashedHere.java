@@ -4,9 +4,10 @@ import io.twinrow.cli.rows.RowValues;
 import io.twinrow.cli.rows.Rows;
 import io.twinrow.common.change.Row;
 import java.sql.SQLException;
+import java.util.List;
 
 /** A side whose every row is fetched, which works between any two kinds of database. */
-record HashedHere(Rows rows, long seed) implements Side {
+record HashedHere(Rows rows, List<Integer> key, long seed) implements Side {
     @Override
     public Digest digest() throws SQLException {
         var digest = new Digest();
@@ -18,20 +19,34 @@ record HashedHere(Rows rows, long seed) implements Side {
     }
 
     @Override
-    public void scan(Selection selection, boolean withValues, Sightings sightings) throws SQLException {
+    public void scanByHash(Selection hashes, Sightings sightings) throws SQLException {
         rows.forEach(row -> {
             long hash = hash(row);
-            if (selection.test(hash)) {
-                sightings.saw(hash, 0, withValues ? row : null);
+            if (hashes.test(hash)) {
+                sightings.saw(place(row), hash, 0, null);
             }
         });
     }
 
-    private long hash(Row row) {
-        long hash = seed;
-        for (int i = 0; i < row.size(); i++) {
-            hash = RowValues.hash(hash, row.get(i));
+    @Override
+    public void scanByPlace(Selection places, boolean withValues, Sightings sightings) throws SQLException {
+        rows.forEach(row -> {
+            long place = place(row);
+            if (places.test(place)) {
+                sightings.saw(place, hash(row), 0, withValues ? row : null);
+            }
+        });
+    }
+
+    private long place(Row row) {
+        long place = seed;
+        for (int column : key) {
+            place = RowValues.hash(place, row.get(column));
         }
-        return hash;
+        return key.isEmpty() ? hash(row) : place;
+    }
+
+    private long hash(Row row) {
+        return RowValues.hash(seed, row);
     }
 }

@@ -8,11 +8,10 @@ import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /** A side that PostgreSQL hashes, so that equal rows never cross the network. */
-record HashedInPostgres(PostgresRows rows, long seed) implements Side {
+record HashedInPostgres(PostgresRows rows, List<Integer> key, long seed) implements Side {
 
     /** Whether two servers give equal rows equal hashes, which depends on their encodings and byte orders. */
     static boolean hashAlike(PostgresRows left, PostgresRows right) throws SQLException {
@@ -24,33 +23,53 @@ record HashedInPostgres(PostgresRows rows, long seed) implements Side {
     @Override
     public Digest digest() throws SQLException {
         var digest = new Digest();
+        // OFFSET 0 keeps the planner from computing the hash twice.
         rows.query(
-                "SELECT hash & " + (Selection.BUCKETS - 1) + ", count(*), sum(hash) FROM " + hashed(List.of())
-                        + " GROUP BY 1",
+                "SELECT hash & " + (Selection.BUCKETS - 1) + ", count(*), sum(hash) FROM (SELECT "
+                        + hash(rows.columns()) + " AS hash FROM " + rows.from() + " OFFSET 0) hashed GROUP BY 1",
                 row -> digest.add(
                         (int) number(row, 0), number(row, 1), new BigInteger(requireNonNull(row.get(2))).longValue()));
         return digest;
     }
 
     @Override
-    public void scan(Selection selection, boolean withValues, Sightings sightings) throws SQLException {
-        List<String> more = new ArrayList<>(List.of(rows.stamp()));
-        if (withValues) {
-            more.addAll(rows.columns());
-        }
-        int[] values = IntStream.rangeClosed(2, more.size()).toArray();
-        rows.query(
-                "SELECT * FROM " + hashed(more) + " WHERE " + selection.sql("hash"),
-                row -> sightings.saw(number(row, 0), number(row, 1), withValues ? row.project(values) : null));
+    public void scanByHash(Selection hashes, Sightings sightings) throws SQLException {
+        scan(hashes.sql(hash(values())), false, sightings);
     }
 
-    // A row's text tells apart all that = confuses. OFFSET 0 keeps the planner from computing the hash twice.
-    private String hashed(List<String> more) {
-        String values = String.join(", ", rows.columns());
-        var select = new StringJoiner(", ", "(SELECT ", " FROM " + rows.from() + " OFFSET 0) hashed");
-        select.add("hashtextextended(ROW(" + values + ")::text COLLATE \"C\", " + seed + ") AS hash");
-        IntStream.range(0, more.size()).forEach(i -> select.add(more.get(i) + " AS value" + i));
-        return select.toString();
+    @Override
+    public void scanByPlace(Selection places, boolean withValues, Sightings sightings) throws SQLException {
+        scan(places.sql(place()), withValues, sightings);
+    }
+
+    private void scan(String condition, boolean withValues, Sightings sightings) throws SQLException {
+        List<String> selected = new ArrayList<>(List.of(place(), hash(values()), "stamp"));
+        int first = selected.size();
+        if (withValues) {
+            selected.addAll(values());
+        }
+        int[] values = IntStream.range(first, selected.size()).toArray();
+        rows.query(
+                "SELECT " + String.join(", ", selected) + " FROM (SELECT " + rows.stamp() + ", "
+                        + String.join(", ", rows.columns()) + " FROM " + rows.from() + ") named (stamp, "
+                        + String.join(", ", values()) + ") WHERE " + condition,
+                row -> sightings.saw(
+                        number(row, 0), number(row, 1), number(row, 2), withValues ? row.project(values) : null));
+    }
+
+    private List<String> values() {
+        return IntStream.range(0, rows.columns().size())
+                .mapToObj(i -> "value" + i)
+                .toList();
+    }
+
+    private String place() {
+        return hash(key.isEmpty() ? values() : key.stream().map(values()::get).toList());
+    }
+
+    // A row's text tells apart all that = confuses.
+    private String hash(List<String> columns) {
+        return "hashtextextended(ROW(" + String.join(", ", columns) + ")::text COLLATE \"C\", " + seed + ")";
     }
 
     private static long number(Row row, int column) {

@@ -5,7 +5,6 @@ import io.twinrow.cli.pipeline.Pipeline;
 import io.twinrow.cli.pipeline.Route;
 import io.twinrow.cli.pipeline.Source;
 import io.twinrow.common.position.Position;
-import io.twinrow.common.source.OnReplicatedChange;
 import io.twinrow.jdbc.progress.Twin;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -41,7 +40,7 @@ final class InFlight {
         }
         Source.LogMark mark = marked.get();
         // The target's own writes may be on their way back, which its progress does not show.
-        boolean twoWay = source.options().onReplicatedChange() == OnReplicatedChange.SKIP;
+        boolean twoWay = pipeline.isTwoWay();
         List<Object> behind = List.of();
         long lastMovement = System.nanoTime();
         while (System.nanoTime() - lastMovement < patience.toNanos()) {

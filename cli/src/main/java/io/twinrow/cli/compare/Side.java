@@ -8,11 +8,15 @@ import org.jspecify.annotations.Nullable;
 interface Side {
     Digest digest() throws SQLException;
 
-    void scan(Selection selection, boolean withValues, Sightings sightings) throws SQLException;
+    /** Scans the rows whose hashes are selected, without their values. */
+    void scanByHash(Selection hashes, Sightings sightings) throws SQLException;
+
+    /** Scans the rows whose places are selected. A row's place is the hash of its key, or its own hash if it has none. */
+    void scanByPlace(Selection places, boolean withValues, Sightings sightings) throws SQLException;
 
     /** Takes each selected row. */
     interface Sightings {
         /** The stamp changes when the row is written again, where the database can tell. */
-        void saw(long hash, long stamp, @Nullable Row values);
+        void saw(long place, long hash, long stamp, @Nullable Row values);
     }
 }

@@ -14,16 +14,18 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The comparison of one table, as multisets of whole rows.
  *
- * <p>A first look names the suspects: rows of which the sides have different numbers. Each later look is at the suspects
- * alone. A suspect is <em>confirmed</em> if no copy of it changed on either side between two looks, while the pipeline
- * delivered all that preceded the first of them. A change in flight cannot meet that test, and a real difference in a row
- * that nobody writes always does. No look needs the snapshot of another, so no transaction stays open.
+ * <p>A first look names the suspects: rows of which the sides have different numbers. Each later look is at the rows
+ * under the suspects' keys, so a difference that outlives an update is followed. A suspect is <em>confirmed</em> if no copy
+ * of it changed on either side between two looks, while the pipeline delivered all that preceded the first of them. A
+ * change in flight cannot meet that test, and a real difference in a row that nobody writes meanwhile always does. No look
+ * needs the snapshot of another, so no transaction stays open.
  */
 public final class TableDiff implements AutoCloseable {
     private final TablePair pair;
@@ -31,7 +33,7 @@ public final class TableDiff implements AutoCloseable {
     private final Side source;
     private final Side target;
     private final Spool<Tally> confirmed;
-    private Spool<Tally> suspects = Tally.spoolByHash();
+    private Spool<Tally> suspects = Tally.spoolByPlace();
     private long sourceRows;
     private long targetRows;
 
@@ -48,11 +50,11 @@ public final class TableDiff implements AutoCloseable {
         if (pair.sourceRows() instanceof PostgresRows here
                 && pair.targetRows() instanceof PostgresRows there
                 && HashedInPostgres.hashAlike(here, there)) {
-            source = new HashedInPostgres(here, seed);
-            target = new HashedInPostgres(there, seed);
+            source = new HashedInPostgres(here, pair.key(), seed);
+            target = new HashedInPostgres(there, pair.key(), seed);
         } else {
-            source = new HashedHere(pair.sourceRows(), seed);
-            target = new HashedHere(pair.targetRows(), seed);
+            source = new HashedHere(pair.sourceRows(), pair.key(), seed);
+            target = new HashedHere(pair.targetRows(), pair.key(), seed);
         }
         confirmed = Tally.spool(
                 Comparator.comparing(this::key, RowValues.ORDER).thenComparing(Tally::surplusValues, RowValues.ORDER));
@@ -66,7 +68,10 @@ public final class TableDiff implements AutoCloseable {
         Both<Digest> digests = Both.atOnce(source::digest, target::digest);
         sourceRows = digests.source().rows();
         targetRows = digests.target().rows();
-        look(digests.source().differingFrom(digests.target()), false, suspects::add);
+        Selection buckets = digests.source().differingFrom(digests.target());
+        if (!buckets.isEmpty()) {
+            look((side, sightings) -> side.scanByHash(buckets, sightings), suspects::add);
+        }
         suspects.rest();
     }
 
@@ -76,15 +81,17 @@ public final class TableDiff implements AutoCloseable {
      * @param delivered whether the pipeline has delivered all that preceded the last look, so that suspects can be confirmed
      */
     public void lookAgain(boolean delivered) throws SQLException {
+        if (suspects.size() == 0) {
+            return;
+        }
         try (Spool<Tally> earlier = suspects) {
-            suspects = Tally.spoolByHash();
-            var selection = new Selection();
-            earlier.forEach(suspect -> selection.addHash(suspect.hash()));
+            suspects = Tally.spoolByPlace();
+            var places = new Selection();
+            earlier.forEach(suspect -> places.addHash(suspect.place()));
             var known = new Lookup(earlier.iterator());
             look(
-                    selection,
-                    delivered,
-                    now -> known.find(now.hash()).ifPresent(before -> {
+                    (side, sightings) -> side.scanByPlace(places, delivered, sightings),
+                    now -> known.find(now).ifPresent(before -> {
                         if (delivered && now.isUnchangedSince(before)) {
                             confirmed.add(now);
                         } else {
@@ -124,7 +131,13 @@ public final class TableDiff implements AutoCloseable {
         List<Tally> group = new ArrayList<>();
         Row groupKey = null;
         boolean crowded = false;
+        Tally previous = null;
         for (Tally tally : confirmed) {
+            // A row is confirmed again if another under its key stays a suspect.
+            if (previous != null && previous.hash() == tally.hash()) {
+                continue;
+            }
+            previous = tally;
             Row key = key(tally);
             if (!key.equals(groupKey)) {
                 release(group, !crowded, visitor);
@@ -145,23 +158,18 @@ public final class TableDiff implements AutoCloseable {
         confirmed.close();
     }
 
-    /** Hands over, in the order of their hashes, the selected rows of which the sides have different numbers. */
-    private void look(Selection selection, boolean withValues, Consumer<Tally> differing) throws SQLException {
-        if (selection.isEmpty()) {
-            return;
-        }
-        try (Spool<Tally> seen = Tally.spoolByHash()) {
+    /** Hands over, in the order of their places, the scanned rows of which the sides have different numbers. */
+    private void look(Scan scan, Consumer<Tally> differing) throws SQLException {
+        try (Spool<Tally> seen = Tally.spoolByPlace()) {
             Both.run(
-                    () -> source.scan(
-                            selection,
-                            withValues,
-                            (hash, stamp, values) ->
-                                    seen.add(new Tally(hash, 1, 0, RowValues.mix(stamp), values, null))),
-                    () -> target.scan(
-                            selection,
-                            withValues,
-                            (hash, stamp, values) ->
-                                    seen.add(new Tally(hash, 0, 1, RowValues.mix(~stamp), null, values))));
+                    () -> scan.of(
+                            source,
+                            (place, hash, stamp, values) ->
+                                    seen.add(new Tally(place, hash, 1, 0, RowValues.mix(stamp), values, null))),
+                    () -> scan.of(
+                            target,
+                            (place, hash, stamp, values) ->
+                                    seen.add(new Tally(place, hash, 0, 1, RowValues.mix(~stamp), null, values))));
             Tally.sum(seen, tally -> {
                 if (tally.differs()) {
                     differing.accept(tally);
@@ -196,20 +204,30 @@ public final class TableDiff implements AutoCloseable {
         return tally.surplusValues().project(keyColumns);
     }
 
-    /** Finds tallies by hash, when asked in rising order. */
+    private interface Scan {
+        void of(Side side, Side.Sightings sightings) throws SQLException;
+    }
+
+    /** Finds an earlier tally, when asked in the order of places. */
     private static final class Lookup {
         private final Iterator<Tally> sorted;
+        private @Nullable Tally passed;
         private @Nullable Tally current;
 
         Lookup(Iterator<Tally> sorted) {
             this.sorted = sorted;
         }
 
-        Optional<Tally> find(long hash) {
-            while ((current == null || current.hash() < hash) && sorted.hasNext()) {
+        /** That of the same row, or else of another row in its place. */
+        Optional<Tally> find(Tally now) {
+            while ((current == null || Tally.BY_PLACE.compare(current, now) < 0) && sorted.hasNext()) {
+                passed = current;
                 current = sorted.next();
             }
-            return Optional.ofNullable(current).filter(tally -> tally.hash() == hash);
+            Predicate<Tally> inPlace = tally -> tally.place() == now.place();
+            return Optional.ofNullable(current)
+                    .filter(inPlace)
+                    .or(() -> Optional.ofNullable(passed).filter(inPlace));
         }
     }
 }

@@ -90,7 +90,8 @@ public record TableResult(
                 List.of(reason));
     }
 
-    static TableResult counted(Route route, long sourceRows, long targetRows, boolean differs) {
+    /** The margin is how far the source's count moved while it was compared. */
+    static TableResult counted(Route route, long sourceRows, long targetRows, boolean differs, long margin) {
         return new TableResult(
                 route.table().id().toString(),
                 route.targetName().toString(),
@@ -104,7 +105,10 @@ public record TableResult(
                 List.of(),
                 List.of(),
                 0,
-                List.of());
+                margin == 0
+                        ? List.of()
+                        : List.of("It is being written, so a difference of up to " + TextTable.count(margin, "row")
+                                + " would go unseen. Compare without --count to be sure."));
     }
 
     public static TableResult of(TableDiff diff, int limit) {

@@ -15,19 +15,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * How many copies of one row each side has.
  *
+ * @param place is the same for all versions of a row that has a key
  * @param stamp changes when any copy is written again
  * @param sourceValues the row, if its values were fetched and the source has it
  */
 record Tally(
+        long place,
         long hash,
         long source,
         long target,
         long stamp,
         @Nullable Row sourceValues,
         @Nullable Row targetValues) {
+    static final Comparator<Tally> BY_PLACE =
+            Comparator.comparingLong(Tally::place).thenComparingLong(Tally::hash);
+
     private static final Spool.Codec<Tally> CODEC = new Spool.Codec<>() {
         @Override
         public void write(Tally tally, DataOutputStream out) throws IOException {
+            out.writeLong(tally.place);
             out.writeLong(tally.hash);
             out.writeLong(tally.source);
             out.writeLong(tally.target);
@@ -39,12 +45,18 @@ record Tally(
         @Override
         public Tally read(DataInputStream in) throws IOException {
             return new Tally(
-                    in.readLong(), in.readLong(), in.readLong(), in.readLong(), readValues(in), readValues(in));
+                    in.readLong(),
+                    in.readLong(),
+                    in.readLong(),
+                    in.readLong(),
+                    in.readLong(),
+                    readValues(in),
+                    readValues(in));
         }
 
         @Override
         public long bytes(Tally tally) {
-            return 64 + valueBytes(tally.sourceValues) + valueBytes(tally.targetValues);
+            return 72 + valueBytes(tally.sourceValues) + valueBytes(tally.targetValues);
         }
     };
 
@@ -52,8 +64,8 @@ record Tally(
         return new Spool<>(CODEC, order);
     }
 
-    static Spool<Tally> spoolByHash() {
-        return spool(Comparator.comparingLong(Tally::hash));
+    static Spool<Tally> spoolByPlace() {
+        return spool(BY_PLACE);
     }
 
     /** Sums the tallies of each hash, which must be next to each other. */
@@ -76,11 +88,11 @@ record Tally(
     }
 
     boolean isUnchangedSince(Tally earlier) {
-        return source == earlier.source && target == earlier.target && stamp == earlier.stamp;
+        return hash == earlier.hash && source == earlier.source && target == earlier.target && stamp == earlier.stamp;
     }
 
     Tally withoutValues() {
-        return new Tally(hash, source, target, stamp, null, null);
+        return new Tally(place, hash, source, target, stamp, null, null);
     }
 
     /** The row as the side with more copies has it. */
@@ -90,6 +102,7 @@ record Tally(
 
     private Tally plus(Tally other) {
         return new Tally(
+                place,
                 hash,
                 source + other.source,
                 target + other.target,

@@ -27,7 +27,6 @@ import io.twinrow.jdbc.schema.TargetColumn;
 import io.twinrow.jdbc.schema.TargetTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -82,6 +81,10 @@ public final class Pipeline implements AutoCloseable {
         return target;
     }
 
+    public boolean isTwoWay() {
+        return TwoWay.isMeantBy(sourceFile.resolved()) || TwoWay.isMeantBy(sinkFile.resolved());
+    }
+
     /** The captured tables whose topics the sink reads. There is at least one. */
     public List<Route> routes() throws SQLException {
         if (!readsAnything()) {
@@ -133,9 +136,7 @@ public final class Pipeline implements AutoCloseable {
                     table.find(column.name(), route.layout().columnNames()).orElseThrow(() -> lacks(table, column)));
         }
         Binding binding = route.bind(table);
-        List<Integer> key = Arrays.stream(binding.keys().key())
-                .mapToObj(i -> columns.indexOf(binding.columns().get(i)))
-                .toList();
+        List<Integer> key = route.placesOf(binding, binding.keys().key());
         String deleted = route.options().deleteMode() == TableOptions.DeleteMode.SOFT
                 ? table.find(OwnColumns.DELETED.name())
                         .orElseThrow(() -> lacks(table, OwnColumns.DELETED))

@@ -1,6 +1,7 @@
 package io.twinrow.cli.pipeline;
 
 import io.twinrow.common.change.Change;
+import io.twinrow.common.table.Key;
 import io.twinrow.common.table.Layout;
 import io.twinrow.common.table.TableId;
 import io.twinrow.jdbc.config.TableOptions;
@@ -9,8 +10,12 @@ import io.twinrow.jdbc.schema.Binding;
 import io.twinrow.jdbc.schema.Evolution;
 import io.twinrow.jdbc.schema.KnownColumns;
 import io.twinrow.jdbc.schema.OwnColumns;
+import io.twinrow.jdbc.schema.TargetColumn;
 import io.twinrow.jdbc.schema.TargetTable;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The way of one source table into its target. */
 public final class Route {
@@ -64,8 +69,33 @@ public final class Route {
         return new Binding(specimen, plan(target).known(), target, options);
     }
 
+    /** The way of only those columns that a target table has. */
+    public Route within(TargetTable target) {
+        Layout whole = layout();
+        Predicate<String> present =
+                name -> target.find(name, whole.columnNames()).isPresent();
+        Layout part = Layout.withFullImage(
+                whole.table(),
+                whole.columns().stream()
+                        .filter(column -> present.test(column.name()))
+                        .toList(),
+                whole.key().columns().stream().allMatch(present) ? whole.key() : Key.WHOLE_ROW);
+        return new Route(
+                table, topic, new Change(part, specimen.operation(), null, null, specimen.provenance()), twin, options);
+    }
+
+    /** The places in {@link #layout} of some of a binding's columns. */
+    public List<Integer> placesOf(Binding binding, int[] bound) {
+        List<String> names = layout().columnNames();
+        List<Optional<TargetColumn>> twins =
+                names.stream().map(name -> binding.table().find(name, names)).toList();
+        return Arrays.stream(bound)
+                .mapToObj(i -> twins.indexOf(Optional.of(binding.columns().get(i))))
+                .toList();
+    }
+
     /** The source's names for the columns of {@link #layout}. */
-    List<String> sourceColumns() {
+    public List<String> sourceColumns() {
         return layout().columns().stream()
                 .map(column -> table.layout().columns().get(column.number() - 1).name())
                 .toList();

@@ -12,6 +12,7 @@ import io.twinrow.jdbc.dialect.Respelling;
 import io.twinrow.jdbc.dialect.RowShape;
 import io.twinrow.jdbc.dialect.postgres.PostgresDialect;
 import io.twinrow.jdbc.progress.Twin;
+import io.twinrow.jdbc.schema.RowKeys;
 import io.twinrow.jdbc.schema.TargetTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -83,6 +84,12 @@ public final class Target implements AutoCloseable {
 
     public Optional<TargetTable> find(Route route) throws SQLException {
         return jdbc.catalog().find(route.targetName(), route.options());
+    }
+
+    /** All that a table holds, in all its columns. */
+    public Rows allRows(TargetTable table) throws SQLException {
+        var noKeys = new RowKeys(new int[0], false, new int[0]);
+        return rows(new RowShape(table, table.columns(), noKeys, null, null, null, false));
     }
 
     /** How far this source's changes have been applied, in each partition of each table. */

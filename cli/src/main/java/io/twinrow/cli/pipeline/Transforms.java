@@ -9,8 +9,11 @@ import io.twinrow.smt.TagOrigin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -24,7 +27,7 @@ import org.apache.kafka.connect.transforms.predicates.TopicNameMatches;
  * What a connector's transforms do to a table's topic, key and columns. The real transforms are run on a specimen record,
  * which is sound only for those that treat all of a table's records alike and change no value. Others are refused.
  */
-final class Transforms {
+public final class Transforms {
     private static final Map<Class<?>, Supplier<Transformation<SourceRecord>>> RESHAPING = Map.of(
             MapColumns.class, MapColumns::new, RemapKey.class, RemapKey::new, RegexRouter.class, RegexRouter::new);
     // DropOrigin drops only what the target has had by another way.
@@ -33,15 +36,33 @@ final class Transforms {
     private record Step(Transformation<SourceRecord> transform, Predicate<SourceRecord> applies) {}
 
     private final List<Step> steps = new ArrayList<>();
+    private final BiFunction<String, String, CommandException> error;
 
     Transforms(ConnectorFile file) {
-        var config = new AbstractConfig(new ConfigDef(), file.resolved(), false);
-        for (String name : String.valueOf(config.originals().getOrDefault("transforms", ""))
-                .split(",", -1)) {
-            if (!name.isBlank()) {
-                add(file, config, "transforms." + name.strip() + ".");
-            }
+        this(file.resolved(), prefixes(file.resolved()), file::error);
+    }
+
+    private Transforms(
+            Map<String, String> properties, List<String> prefixes, BiFunction<String, String, CommandException> error) {
+        this.error = error;
+        var config = new AbstractConfig(new ConfigDef(), properties, false);
+        prefixes.forEach(prefix -> add(config, prefix));
+    }
+
+    /** The topic that a source's routers make of this one; empty if they cannot be followed. */
+    public static Optional<String> route(Map<String, String> config, String topic) {
+        try {
+            var routers = new Transforms(
+                    config, prefixes(config, RegexRouter.class), (option, message) -> new CommandException(message));
+            return Optional.of(routers.apply(new SourceRecord(Map.of(), Map.of(), topic, null, null))
+                    .topic());
+        } catch (CommandException unaccountable) {
+            return Optional.empty();
         }
+    }
+
+    static boolean uses(Map<String, String> config, Class<?> transform) {
+        return !prefixes(config, transform).isEmpty();
     }
 
     SourceRecord apply(SourceRecord specimen) {
@@ -52,7 +73,20 @@ final class Transforms {
         return record;
     }
 
-    private void add(ConnectorFile file, AbstractConfig config, String prefix) {
+    private static List<String> prefixes(Map<String, String> config) {
+        return Stream.of(config.getOrDefault("transforms", "").split(",", -1))
+                .filter(name -> !name.isBlank())
+                .map(name -> "transforms." + name.strip() + ".")
+                .toList();
+    }
+
+    private static List<String> prefixes(Map<String, String> config, Class<?> transform) {
+        return prefixes(config).stream()
+                .filter(prefix -> ConnectorFiles.names(config.getOrDefault(prefix + "type", ""), transform))
+                .toList();
+    }
+
+    private void add(AbstractConfig config, String prefix) {
         Map<String, Object> options = config.originalsWithPrefix(prefix);
         String type = String.valueOf(options.remove("type"));
         if (WITHOUT_EFFECT.stream().anyMatch(known -> ConnectorFiles.names(type, known))) {
@@ -61,7 +95,7 @@ final class Transforms {
         Transformation<SourceRecord> transform = RESHAPING.entrySet().stream()
                 .filter(known -> ConnectorFiles.names(type, known.getKey()))
                 .findFirst()
-                .orElseThrow(() -> unaccountable(file, prefix + "type", "the transform " + type))
+                .orElseThrow(() -> unaccountable(prefix + "type", "the transform " + type))
                 .getValue()
                 .get();
         Object predicate = options.remove("predicate");
@@ -71,29 +105,29 @@ final class Transforms {
             transform.configure(options);
             Predicate<SourceRecord> applies = record -> true;
             if (predicate != null) {
-                Predicate<SourceRecord> matches = predicate(
-                        file, config, "predicates." + predicate.toString().strip() + ".");
+                Predicate<SourceRecord> matches =
+                        predicate(config, "predicates." + predicate.toString().strip() + ".");
                 applies = negate ? matches.negate() : matches;
             }
             steps.add(new Step(transform, applies));
         } catch (KafkaException e) {
-            throw file.error(prefix + "type", String.valueOf(e.getMessage()));
+            throw error.apply(prefix + "type", String.valueOf(e.getMessage()));
         }
     }
 
-    private static Predicate<SourceRecord> predicate(ConnectorFile file, AbstractConfig config, String prefix) {
+    private Predicate<SourceRecord> predicate(AbstractConfig config, String prefix) {
         Map<String, Object> options = config.originalsWithPrefix(prefix);
         String type = String.valueOf(options.remove("type"));
         if (!ConnectorFiles.names(type, TopicNameMatches.class)) {
-            throw unaccountable(file, prefix + "type", "a transform under the predicate " + type);
+            throw unaccountable(prefix + "type", "a transform under the predicate " + type);
         }
         var predicate = new TopicNameMatches<SourceRecord>();
         predicate.configure(options);
         return predicate::test;
     }
 
-    private static CommandException unaccountable(ConnectorFile file, String option, String what) {
-        return file.error(
+    private CommandException unaccountable(String option, String what) {
+        return error.apply(
                 option,
                 "Cannot account for " + what + ", so cannot know what the target should hold."
                         + " If it changes no row, column or table name, use a copy of this file without it.");

@@ -12,7 +12,6 @@ import io.twinrow.cli.pipeline.Target;
 import io.twinrow.cli.report.ProgressBar;
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.position.Position;
-import io.twinrow.common.source.OnReplicatedChange;
 import io.twinrow.jdbc.dialect.JdbcTarget;
 import io.twinrow.jdbc.progress.Twin;
 import io.twinrow.jdbc.progress.TwinState;
@@ -53,7 +52,7 @@ final class Repair {
     /** Takes the user's word, if given, that nothing is in flight. */
     List<TableRepair> run(boolean idle) throws SQLException {
         Source source = pipeline.source();
-        boolean twoWay = source.options().onReplicatedChange() == OnReplicatedChange.SKIP;
+        boolean twoWay = pipeline.isTwoWay();
         if (!twoWay && source.canFreeze()) {
             return besideThePipeline();
         }
@@ -153,11 +152,13 @@ final class Repair {
                 diff.firstLook();
                 diff.lookAgain(true);
             }
+            var bystanders = new Bystanders(target, diffs);
             progress.step("Writing", 1, 3);
             target.qualifyNames(false);
             new Mending(jdbc).write(diffs);
             target.qualifyNames(true);
             verify(diffs);
+            bystanders.requireUnchanged();
             List<TableRepair> done = diffs.stream()
                     .filter(TableDiff::differs)
                     .map(diff -> TableRepair.of(diff, jdbc.dialect(), limit))

@@ -23,8 +23,12 @@ public final class ProgressBar implements AutoCloseable {
     private boolean closed;
 
     public ProgressBar(PrintWriter terminal) {
+        this(terminal, Boolean.getBoolean("twinrow.terminal"));
+    }
+
+    ProgressBar(PrintWriter terminal, boolean visible) {
         this.terminal = terminal;
-        if (Boolean.getBoolean("twinrow.terminal")) {
+        if (visible) {
             timer.schedule(
                     new TimerTask() {
                         @Override

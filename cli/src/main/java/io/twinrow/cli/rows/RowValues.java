@@ -65,6 +65,14 @@ public final class RowValues {
         return values;
     }
 
+    public static long hash(long seed, Row row) {
+        long hash = seed;
+        for (int i = 0; i < row.size(); i++) {
+            hash = hash(hash, row.get(i));
+        }
+        return hash;
+    }
+
     /** Folds one more value into a 64-bit hash. Its length goes in too, so that values cannot run together. */
     public static long hash(long soFar, @Nullable String value) {
         long hash = mix(soFar + (value == null ? -1 : value.length() + 1));

@@ -4,17 +4,21 @@ import io.twinrow.cli.CommandException;
 import io.twinrow.cli.ExitStatus;
 import io.twinrow.cli.TableChoice;
 import io.twinrow.cli.pipeline.SourceState;
+import io.twinrow.cli.pipeline.TwoWay;
 import io.twinrow.cli.report.Output;
 import io.twinrow.cli.report.Printable;
 import io.twinrow.cli.report.Report;
 import io.twinrow.cli.rest.ConnectClient;
 import io.twinrow.cli.rest.ConnectorStatus;
+import io.twinrow.common.config.Choice;
 import io.twinrow.common.source.RecopyRequests;
+import io.twinrow.common.source.SnapshotMode;
 import io.twinrow.common.source.SourceOptions;
 import io.twinrow.common.table.TableId;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -39,12 +43,14 @@ public final class RecopyCommand implements Callable<Integer> {
     @Mixin
     private Output output;
 
-    record Requested(String connector, String table, String token, boolean running) implements Report {
+    record Requested(String connector, String table, String token, boolean running, List<String> notes)
+            implements Report {
         @Override
         public void print(PrintWriter out) {
             out.println(Printable.line("Asked " + connector + " to copy " + table + " again."
                     + (running ? "" : " It will once it is resumed.")
                     + " 'twinrow status' shows how far it has come."));
+            notes.forEach(out::println);
         }
 
         @Override
@@ -67,20 +73,33 @@ public final class RecopyCommand implements Callable<Integer> {
                 connector,
                 SourceOptions.RECOPY_REQUESTS,
                 RecopyRequests.parse(config.get(SourceOptions.RECOPY_REQUESTS)).with(table, token));
+        List<String> notes = option(config, SourceOptions.SNAPSHOT_MODE).equals(Choice.text(SnapshotMode.NO_DATA))
+                ? List.of("If this is its first copy and the target has no unique key, the sink will stop unless it has"
+                        + " on.existing.rows=replace.")
+                : List.of();
         return output.print(new Requested(
-                connector, table, token, !status.connector().state().matches("PAUSED|STOPPED")));
+                connector, table, token, !status.connector().state().matches("PAUSED|STOPPED"), notes));
     }
 
     private void refuseIfUnsafe(Map<String, String> config) {
         if (StoredOffsets.kind(config).isEmpty()) {
             throw new CommandException(connector + " is not a Twinrow source.");
         }
-        if (config.getOrDefault(SourceOptions.ON_REPLICATED_CHANGE, "").strip().equalsIgnoreCase("skip")) {
+        if (TwoWay.isMeantBy(config)) {
             throw new CommandException(
                     connector + " is one direction of a two-way pipeline, where a new copy would erase the other side's"
                             + " writes. Use 'twinrow repair'. For a table that goes one way only, set "
                             + SourceOptions.RECOPY_REQUESTS + " yourself.");
         }
+        if (!option(config, SourceOptions.SKIPPED_OPERATIONS).matches("|none")) {
+            throw new CommandException(connector
+                    + " has skipped.operations, so its target may hold rows that the source no longer has, and a new"
+                    + " copy would erase them. To copy anyway, set " + SourceOptions.RECOPY_REQUESTS + " yourself.");
+        }
+    }
+
+    private static String option(Map<String, String> config, String name) {
+        return config.getOrDefault(name, "").strip().toLowerCase(Locale.ROOT);
     }
 
     private String table(ConnectClient rest, Map<String, String> config) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import io.twinrow.cli.TableChoice;
 import io.twinrow.cli.pipeline.SourceState;
 import io.twinrow.cli.pipeline.Subscription;
+import io.twinrow.cli.pipeline.Transforms;
 import io.twinrow.cli.report.Output;
 import io.twinrow.cli.rest.ConnectClient;
 import io.twinrow.cli.rest.ConnectorStatus;
@@ -145,8 +146,13 @@ public final class StatusCommand implements Callable<Integer> {
             seen.source().stream()
                     .flatMap(source -> source.tables().stream())
                     .sorted(Comparator.comparing(table -> table.table().toString()))
-                    .forEach(table ->
-                            captured.add(new Captured(seen.status().name(), table, single ? shared : table.topic())));
+                    .forEach(table -> {
+                        String topic = single ? shared : table.topic();
+                        captured.add(new Captured(
+                                seen.status().name(),
+                                table,
+                                Transforms.route(seen.config(), topic).orElse(topic)));
+                    });
         }
         return captured;
     }

@@ -110,4 +110,29 @@ class CheckCommandTest {
                         "on.conflict is overwrite from shop, but fail from depot",
                         "0 only at shop, 1 only at depot");
     }
+
+    @Test
+    void findsValuesThatRepeatUnderTheTargetsOwnKey() {
+        databases.source.execute("""
+                CREATE TABLE lines (item text, order_no int NOT NULL);
+                ALTER TABLE lines REPLICA IDENTITY FULL;
+                INSERT INTO lines VALUES ('a', 1), ('b', 1), ('c', 2)""");
+        databases.target.execute("CREATE TABLE lines (order_no int PRIMARY KEY, item text)");
+
+        assertThat(databases.run("check").exits(1).out())
+                .contains("keeps (order_no) unique, but the source repeats 1 value in 2 rows", "order_no=1: 2 rows");
+
+        databases.source.execute("DELETE FROM lines WHERE item = 'b'");
+        databases.run("check").exits(0);
+    }
+
+    @Test
+    void checksTheRestOfATargetThatWillGainAColumn() {
+        databases.source.execute("CREATE TABLE t (a bigint, b text); ALTER TABLE t REPLICA IDENTITY FULL");
+        databases.target.execute("CREATE TABLE t (a int); INSERT INTO t VALUES (1)");
+        databases.sinkConfig.put("auto.evolve", "true");
+
+        assertThat(databases.run("check").exits(1).out())
+                .contains("The sink will add b", "a as integer, where the source has bigint", "already holds rows");
+    }
 }

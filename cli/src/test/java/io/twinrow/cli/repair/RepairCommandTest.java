@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.twinrow.cli.TwoDatabases;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,6 +95,37 @@ class RepairCommandTest {
         databases.sourceConfig.put("skipped.operations", "d");
 
         assertThat(databases.run("repair", "--yes").exits(2).err()).contains("skipped.operations");
+        assertThat(databases.target.count("t")).isOne();
+    }
+
+    @Test
+    void neverCascadesIntoATableThatItIsNotRepairing() {
+        databases.executeOnBoth("""
+                CREATE TABLE parent (id int PRIMARY KEY, code text UNIQUE);
+                CREATE TABLE child (id int PRIMARY KEY, code text REFERENCES parent (code) ON DELETE CASCADE)""");
+        databases.source.execute("INSERT INTO parent VALUES (1, 'A'); INSERT INTO child VALUES (1, 'A')");
+        databases.target.execute("INSERT INTO parent VALUES (7, 'A'), (8, 'B'); INSERT INTO child VALUES (1, 'A')");
+
+        assertThat(databases.run("repair", "--yes").exits(2).err()).contains("public.child", "foreign key");
+        databases.assertExact("child");
+
+        databases.target.execute("UPDATE parent SET id = 1 WHERE id = 7");
+        databases.run("repair", "--yes").exits(0);
+        databases.assertExact("parent");
+        databases.assertExact("child");
+    }
+
+    @Test
+    void aRingCountsAsTwoWay() {
+        databases.executeOnBoth("CREATE TABLE t (id int PRIMARY KEY)");
+        databases.target.execute("INSERT INTO t VALUES (1)");
+        databases.sourceConfig.putAll(Map.of(
+                "on.replicated.change", "forward",
+                "transforms", "ring",
+                "transforms.ring.type", "io.twinrow.smt.DropOrigin",
+                "transforms.ring.origins", "b"));
+
+        assertThat(databases.run("repair", "--yes").exits(2).err()).contains("Both sides take writes", "--idle");
         assertThat(databases.target.count("t")).isOne();
     }
 }

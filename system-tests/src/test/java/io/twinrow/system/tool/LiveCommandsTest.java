@@ -147,6 +147,19 @@ class LiveCommandsTest {
         pipeline.awaitExact("accounts", "ledger");
     }
 
+    @Test
+    void statusFollowsASourcesRouter() {
+        var routed = new Pipeline();
+        routed.source()
+                .set("transforms", "route")
+                .set("transforms.route.type", "org.apache.kafka.connect.transforms.RegexRouter")
+                .set("transforms.route.regex", "(.*)\\.ledger")
+                .set("transforms.route.replacement", "$1.book");
+        start(routed);
+
+        awaitStatus("public.ledger streaming 300 " + pipeline.sink().name() + " 300 0\n");
+    }
+
     private void start(Pipeline unstarted) {
         pipeline = unstarted;
         pipeline.source().set("heartbeat.interval.ms", 300);
