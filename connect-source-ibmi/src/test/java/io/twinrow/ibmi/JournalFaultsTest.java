@@ -9,6 +9,7 @@ import io.twinrow.simulated.ibmi.model.Journal;
 import io.twinrow.simulated.ibmi.model.Machine;
 import io.twinrow.simulated.ibmi.model.Member;
 import io.twinrow.simulated.ibmi.wire.Faults;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -95,6 +96,92 @@ class JournalFaultsTest {
 
         journal.restoreReceivers();
         source.start().assertExact("T");
+    }
+
+    @Test
+    void partialReceiverIsNotTakenForTheJournalsEnd() {
+        source.start().close();
+        var receiver = journal.attached();
+        journal.changeReceiver();
+        job.insert(table, 1);
+        machine.run(() -> receiver.setPartial(true));
+        assertThat(source.restart().failure()).contains("QSQJRN0001", "partial", "RSTOBJ");
+
+        machine.run(() -> receiver.setPartial(false));
+        source.start().assertExact("T");
+    }
+
+    @Test
+    void keysShiftedByOneStatementStopUntilARecopy() {
+        Member keyed = keyed(1, 2, 3);
+        source.start();
+        job.begin();
+        IntStream.rangeClosed(1, 3).forEach(rrn -> job.update(keyed, rrn, rrn + 1));
+        job.commit();
+
+        assertThat(source.failure()).contains("$L.K", "shifted or swapped", "recopy", "_RRN");
+        source.recopy("K").start().assertExact("K");
+    }
+
+    @Test
+    void keysSwappedThroughASpareValueAreFollowed() {
+        Member keyed = keyed(1, 2);
+        source.start();
+        job.begin().update(keyed, 1, 9);
+        job.update(keyed, 2, 1);
+        job.update(keyed, 1, 2);
+        job.delete(keyed, 2);
+        job.commit();
+
+        source.assertExact("K");
+    }
+
+    @Test
+    void emptyingAMemberThatIsGoneByNowDoesNotEmptyTheCapturedOne() {
+        job.insert(table, 1);
+        source.start().close();
+        Member other = table.file().addMember("OTHER");
+        job.begin().deleteAll(other);
+        job.commit();
+        other.remove();
+
+        assertThat(source.restart().failure()).contains("$L.T", "does not say which members");
+        assertThat(source.rows("T")).containsExactly("1");
+    }
+
+    @Test
+    void memberCreatedUnderACapturedNameStops() {
+        source.start();
+        table.write("F MC");
+
+        assertThat(source.failure()).contains("$L.T", "created under its name", "recopy");
+    }
+
+    @Test
+    void withoutCopiesAMemberAddedWhileTheSourceWasDownIsStreamedFromItsStart() {
+        table.remove();
+        source.set("snapshot.mode", "no_data").start().close();
+        job.insert(table.file().addMember("T"), 1);
+
+        assertThat(source.start().changes()).containsExactly("c 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void withoutCopiesANewFilesOlderEntriesAreNotDecodedInItsPresentLayout(boolean restart) {
+        source.set("snapshot.mode", "no_data").start();
+        machine.run(() -> {
+            var file = machine.createFile("SHOP", "U", Field.integer("N")).journalTo(journal);
+            job.insert(file.first(), 1);
+            journal.changeReceiver();
+            file.alter(List.of(Field.of("N", "FLOAT", 4, 0)), row -> List.of(1f));
+        });
+
+        assertThat((restart ? source.restart() : source).failure()).contains("$L.U", "altered before", "recopy");
+        assertThat(source.changes()).isEmpty();
+        source.recopy("U").start();
+        library.sql("INSERT INTO $L.U VALUES (2.5)");
+        assertThat(source.catchUp().changes()).containsExactly("c 2.5");
     }
 
     @Test
@@ -274,6 +361,13 @@ class JournalFaultsTest {
         library.host().close();
 
         assertThat(source.validate()).singleElement().asString().startsWith("database.hostname: Cannot reach");
+    }
+
+    private Member keyed(int... keys) {
+        library.sql("CREATE TABLE $L.K (N INT NOT NULL PRIMARY KEY)");
+        Member keyed = machine.file("SHOP", "K").orElseThrow().first();
+        IntStream.of(keys).forEach(key -> job.insert(keyed, key));
+        return keyed;
     }
 
     private void loseAReceiver() {

@@ -20,7 +20,6 @@ import io.twinrow.ibmi.progress.Phase;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.ZoneId;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -39,12 +38,12 @@ final class JournalStream implements AutoCloseable {
     private final ObjectName journal;
     private final ObjectName markFile;
     private final ZoneId zone;
+    private final JournalApi api;
     private final JournalReader reader;
     private final Horizon horizon;
     private final Cycles cycles;
     private final RangeCopier copier;
-    /** Members whose data the system has just swapped for a new copy, as a truncate or an ALTER TABLE does. */
-    private final Set<Table> rebuilt = new HashSet<>();
+    private final Rebuilds rebuilds = new Rebuilds();
 
     private JournalPoint done;
     private boolean replaying = true;
@@ -55,6 +54,7 @@ final class JournalStream implements AutoCloseable {
     JournalStream(Shared shared, JournalProgress start, JournalApi api, JournalReader reader, ZoneId zone) {
         this.shared = shared;
         this.start = start;
+        this.api = api;
         this.reader = reader;
         this.zone = zone;
         tables = shared.tables();
@@ -114,7 +114,7 @@ final class JournalStream implements AutoCloseable {
         }
     }
 
-    private void take(Entry entry, JournalPoint point) throws SQLException {
+    private void take(Entry entry, JournalPoint point) throws SQLException, IOException {
         boolean replay = !point.isAfter(done);
         cycles.reached(point);
         switch (entry.code()) {
@@ -176,16 +176,17 @@ final class JournalStream implements AutoCloseable {
         shared.sender().change(tables.get(change.table()), change, commit, out);
     }
 
-    private void fileEvent(Entry entry, JournalPoint point, boolean replay) throws SQLException {
+    private void fileEvent(Entry entry, JournalPoint point, boolean replay) throws SQLException, IOException {
         FileEvent event = FileEvent.of(entry);
         if (event == FileEvent.HARMLESS) {
             return;
         }
         List<Table> concerned =
                 tables.of(entry.file()).stream().filter(t -> concerns(entry, t)).toList();
+        Set<String> swapped = tables.of(entry.file()).isEmpty() ? Set.of() : rebuilds.take(entry);
         for (Table table : concerned) {
             copier.unsettled(table);
-            memberEvent(table, event, entry, point, replay);
+            memberEvent(table, event, entry, swapped, point, replay);
         }
         if (replay) {
             return;
@@ -195,20 +196,16 @@ final class JournalStream implements AutoCloseable {
         if (described
                 || (event == FileEvent.ADDED && tables.watches(entry.file().library()))) {
             tables.refresh(entry.file(), start);
+            Newcomers.vet(tables, api, point);
         } else if (event == FileEvent.RENAMED && concerned.isEmpty()) {
             // The entry may carry the new name, which is not one of ours.
             tables.requirePresent(ownTables());
         }
     }
 
-    private void memberEvent(Table table, FileEvent event, Entry entry, JournalPoint point, boolean replay) {
-        if (entry.kind().equals("F CH")) {
-            rebuilt.remove(table);
-        } else if (entry.kind().equals("F EJ") && entry.isInternal()) {
-            rebuilt.add(table);
-        }
-        boolean rewritten = event == FileEvent.CHANGED && rebuilt.remove(table);
-        if (event == FileEvent.CLEARED || (event == FileEvent.CHANGED && isPlainTruncate(table, entry))) {
+    private void memberEvent(
+            Table table, FileEvent event, Entry entry, Set<String> swapped, JournalPoint point, boolean replay) {
+        if (event == FileEvent.CLEARED || (event == FileEvent.CHANGED && isPlainTruncate(table, entry, swapped))) {
             changed(cycles.truncate(table.number(), entry, point, replay), entry, point, replay);
         } else if (replay) {
             return;
@@ -217,17 +214,28 @@ final class JournalStream implements AutoCloseable {
         } else if (event == FileEvent.CHANGED && entry.emptiesFile()) {
             lostTrack(
                     table, "its file was emptied in a way that does not say which members, or whether for good", entry);
-        } else if (rewritten) {
+        } else if (swapped.contains(table.captured().member())) {
             lostTrack(table, "its layout was altered, which rewrites rows without a journal entry for any", entry);
+        } else if (event == FileEvent.ADDED && entry.kind().equals("F MC") && wasCopied(table)) {
+            lostTrack(table, "another member or file has been created under its name", entry);
         } else {
             event.loss().ifPresent(how -> lostTrack(table, how, entry));
         }
     }
 
-    /** The entry names no member, and outside a commit cycle the system clears a member instead. */
-    private static boolean isPlainTruncate(Table table, Entry entry) {
+    /** A copy ends only once the journal has been read past it, and so past the member's own creation. */
+    private boolean wasCopied(Table table) {
+        return table.phase() == Phase.STREAMING && shared.rules().copies();
+    }
+
+    /**
+     * The entry names no member, and the catalog may no longer show one that it meant. Outside a commit cycle the
+     * system clears a member instead.
+     */
+    private static boolean isPlainTruncate(Table table, Entry entry, Set<String> swapped) {
         return entry.emptiesFile()
                 && entry.cycle() != 0
+                && swapped.stream().allMatch(table.captured().member()::equals)
                 && table.captured().file().members().size() == 1;
     }
 

@@ -40,12 +40,18 @@ final class Sender {
      *
      * @param base the sequence number from which its changes are counted. Counting by it ignores every filter
      * @param origin what a sink's mark in it says, if it has one
+     * @param moves its changes of unique keys so far
      */
     record Commit(
             JournalPoint point,
             long base,
             long timeMs,
-            @Nullable String origin) {}
+            @Nullable String origin,
+            KeyMoves moves) {
+        Commit(JournalPoint point, long base, long timeMs, @Nullable String origin) {
+            this(point, base, timeMs, origin, new KeyMoves());
+        }
+    }
 
     private final CaptureRules rules;
     private final SourceOptions options;
@@ -78,6 +84,14 @@ final class Sender {
         Row after = truncate || operation == Operation.DELETE ? null : decode(table, change.after(), change.rrn());
         long rrn = truncate ? 0 : change.rrn();
         String origin = Objects.requireNonNullElse(commit.origin(), source.name());
+        boolean leavesKey =
+                before != null && (after == null || !keyOf(layout, before).agreesWith(keyOf(layout, after)));
+        if (leavesKey && layout.key().trusted()) {
+            commit.moves().left(table.id(), keyOf(layout, requireNonNull(before)), rrn);
+            if (after != null) {
+                commit.moves().arrived(table.id(), keyOf(layout, after), rrn);
+            }
+        }
         if (followed) {
             table.sentEpoch();
             out.add(new Change(
@@ -86,7 +100,7 @@ final class Sender {
                     before,
                     after,
                     provenance(table, origin, position, table.epoch(), commit.timeMs(), rrn)));
-        } else if (after == null || movesKey(layout, requireNonNull(before), after)) {
+        } else if (leavesKey) {
             Provenance provenance = provenance(table, origin, position, Epoch.INTERRUPTED, commit.timeMs(), rrn);
             out.addEvenIfSkipped(new Change(layout, Operation.DELETE, before, null, provenance));
         }
@@ -178,9 +192,8 @@ final class Sender {
         return table.captured().decoder().decode(image, rrn);
     }
 
-    private static boolean movesKey(Layout layout, Row before, Row after) {
-        int[] key = layout.indexesOf(layout.key().columns());
-        return !before.project(key).agreesWith(after.project(key));
+    private static Row keyOf(Layout layout, Row row) {
+        return row.project(layout.indexesOf(layout.key().columns()));
     }
 
     /** An RRN of 0 is left out, as is a member's name where the record's layout carries it. */

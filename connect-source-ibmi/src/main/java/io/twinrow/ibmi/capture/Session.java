@@ -73,7 +73,11 @@ final class Session implements AutoCloseable {
             Optional<JournalProgress> place = members.getValue().stream()
                     .filter(tables::needsStoredPlace)
                     .findFirst()
-                    .map(member -> placeIn(stored, member));
+                    .map(member -> placeIn(stored, journal)
+                            .orElseThrow(
+                                    () -> Tables.needsRecopy(member.id(), "the offset holds no place in its journal")))
+                    .or(() -> placeIn(stored, journal)
+                            .filter(unused -> members.getValue().stream().anyMatch(tables::wantsStoredPlace)));
             JournalProgress start = place.isPresent()
                     ? place.get()
                     : new JournalProgress(journal, fresh.getAsLong(), Bookmark.atEnd(api));
@@ -81,6 +85,7 @@ final class Session implements AutoCloseable {
             if (place.isEmpty()) {
                 requireUnchanged(inventory, start);
             }
+            Newcomers.vet(tables, api, start.bookmark().replayFrom());
             LOG.info("Reading journal {} after {}", journal, start.bookmark().done());
             var reader = new JournalReader(
                     host.openApiJob(), journal, start.bookmark().replayFrom());
@@ -88,11 +93,10 @@ final class Session implements AutoCloseable {
         }
     }
 
-    private static JournalProgress placeIn(List<JournalProgress> stored, CapturedMember member) {
+    private static Optional<JournalProgress> placeIn(List<JournalProgress> stored, ObjectName journal) {
         return stored.stream()
-                .filter(progress -> progress.journal().equals(member.journal()))
-                .findFirst()
-                .orElseThrow(() -> Tables.needsRecopy(member.id(), "the offset holds no place in its journal"));
+                .filter(progress -> progress.journal().equals(journal))
+                .findFirst();
     }
 
     /** A file may have changed after it was described, yet before the place where its journal is first read. */

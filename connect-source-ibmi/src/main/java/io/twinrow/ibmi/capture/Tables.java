@@ -58,6 +58,7 @@ final class Tables {
     private final Map<TableId, TableProgress> unclaimed = new LinkedHashMap<>();
     private final List<Table> tables = new ArrayList<>();
     private final Map<ObjectName, List<Table>> byFile = new HashMap<>();
+    private final List<Table> newcomers = new ArrayList<>();
     private final Set<String> libraries = new HashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
 
@@ -146,6 +147,30 @@ final class Tables {
                 && whyCopy(stored, captured).orElse(null) != Cause.RECOPY;
     }
 
+    /** Whether a member is new and will not be copied, so that a stored place in its journal is its best start. */
+    boolean wantsStoredPlace(CapturedMember captured) {
+        return !unclaimed.containsKey(captured.id()) && !rules.copies() && !hasRequest(captured.id());
+    }
+
+    /** The members that have begun to stream without a copy since the last call. */
+    List<Table> takeNewcomers() {
+        List<Table> taken = List.copyOf(newcomers);
+        newcomers.clear();
+        return taken;
+    }
+
+    /** Entries still to be read were written in an earlier layout. A request for a recopy allows passing them. */
+    void alteredAhead(Table newcomer) {
+        if (!hasRequest(newcomer.id())) {
+            throw needsRecopy(newcomer.id(), "its layout was altered before its first changes had been read");
+        }
+        newcomer.announceCopy(Cause.RECOPY, generations.next());
+    }
+
+    private boolean hasRequest(TableId table) {
+        return rules.options().recopyRequests().tokenOf(table).isPresent();
+    }
+
     /** Whether anything of a member is still to be sent. */
     boolean isActive(CapturedMember captured) {
         TableProgress stored = unclaimed.get(captured.id());
@@ -179,6 +204,9 @@ final class Tables {
                         rules.options().recopyRequests().tokenOf(id).orElse(stored == null ? "" : stored.token()),
                         stored == null ? 0 : stored.rowsCopied()));
         copy.ifPresent(cause -> table.announceCopy(cause, copyGeneration.getAsLong()));
+        if (stored == null && table.phase() == Phase.STREAMING) {
+            newcomers.add(table);
+        }
         unclaimed.remove(id);
         tables.add(table);
         byFile.computeIfAbsent(captured.file().name().system(), file -> new ArrayList<>())

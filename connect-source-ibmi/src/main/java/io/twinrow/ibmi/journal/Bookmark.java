@@ -17,8 +17,6 @@ import java.util.OptionalLong;
  * @param done the last entry whose effects have been sent
  */
 public record Bookmark(JournalPoint replayFrom, JournalPoint done) {
-    private static final int BUFFER_SIZE = 4 << 20;
-
     /**
      * Starts at the journal's end.
      *
@@ -60,7 +58,7 @@ public record Bookmark(JournalPoint replayFrom, JournalPoint done) {
             boolean matters = receiver.pending() || !open.isEmpty();
             for (var next = OptionalLong.of(receiver.first()); matters && next.isPresent(); ) {
                 seen = JournalPoint.in(link, receiver, next.getAsLong());
-                EntryBuffer buffer = api.entries(seen, "C", BUFFER_SIZE);
+                EntryBuffer buffer = api.entries(seen, "C", JournalApi.SCAN_BUFFER);
                 for (Entry entry : buffer.entries()) {
                     seen = seen.at(entry.sequence());
                     switch (entry.kind()) {

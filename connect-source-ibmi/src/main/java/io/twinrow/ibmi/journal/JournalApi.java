@@ -8,11 +8,14 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The system's journal APIs, for one journal. */
 public final class JournalApi {
     /** Commitment control, files, members, receivers and rows. */
     static final String ALL_CODES = "CDFJR";
+
+    static final int SCAN_BUFFER = 4 << 20;
 
     private static final String PROGRAM = "/QSYS.LIB/QJOURNAL.SRVPGM";
 
@@ -61,7 +64,11 @@ public final class JournalApi {
     }
 
     Receiver receiver(ObjectName receiver) throws IOException {
-        return find(receiver).orElseThrow(() -> lost(receiver, "has been deleted"));
+        Receiver found = find(receiver).orElseThrow(() -> lost(receiver, "has been deleted"));
+        if (found.partial()) {
+            throw lost(receiver, "is only partial, or the chain of receivers breaks after it");
+        }
+        return found;
     }
 
     /** The receiver that is attached now. */
@@ -96,6 +103,24 @@ public final class JournalApi {
             throw refusal.is("CPF7053", "CPF9801", "CPF9809", "CPF9810")
                     ? lost(from.receiver(), "cannot be read (" + refusal.getMessage() + ")")
                     : unreadable(refusal);
+        }
+    }
+
+    /** Gives the entries about files and members, from a point to the journal's end. */
+    public void forEachFileEntry(JournalPoint from, Consumer<Entry> consumer) throws IOException {
+        for (JournalPoint at = from; ; ) {
+            // Asked first, so that a receiver is left only after a read that began when it was detached.
+            ObjectName successor = receiver(at.receiver()).next();
+            EntryBuffer buffer = entries(at, "DF", SCAN_BUFFER);
+            buffer.entries().forEach(consumer);
+            if (buffer.next().isPresent()) {
+                at = at.at(buffer.next().getAsLong());
+            } else if (successor != null) {
+                Receiver next = receiver(successor);
+                at = JournalPoint.in(at.link() + 1, next, next.first());
+            } else {
+                return;
+            }
         }
     }
 

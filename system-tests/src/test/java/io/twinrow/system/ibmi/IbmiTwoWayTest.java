@@ -9,11 +9,11 @@ import io.twinrow.system.harness.Cluster;
 import io.twinrow.system.harness.Pipeline;
 import org.junit.jupiter.api.Test;
 
-/** PostgreSQL and a simulated IBM i both take writes. */
+/** PostgreSQL and an IBM i both take writes. */
 class IbmiTwoWayTest {
     @Test
     void keylessTableStaysEqualAndNothingEchoes() {
-        try (var fromIbmi = new IbmiPipeline(ScratchLibrary.simulated("SHOP"), Cluster::worker);
+        try (var fromIbmi = new IbmiPipeline(newLibrary(), Cluster::worker);
                 var toIbmi = new Pipeline(fromIbmi.target, fromIbmi.target)) {
             ScratchLibrary library = fromIbmi.library.sql("CREATE TABLE $L.T (N INT, V VARCHAR(9))");
             fromIbmi.target.execute(
@@ -22,12 +22,12 @@ class IbmiTwoWayTest {
             writeTo(library, toIbmi);
             toIbmi.start();
             fromIbmi.set("snapshot.mode", "no_data")
-                    .set("table.include.list", ".*")
+                    .set("table.include.list", "($L|TWINROW)\\..*")
                     .start();
             fromIbmi.source.awaitLog("Reading journal");
 
             fromIbmi.target.execute("INSERT INTO \"T\" VALUES (1, NULL), (1, NULL), (1, NULL)");
-            assertThat(fromIbmi.source.awaitFailure()).contains("TWINROW", "on.replicated.change=skip");
+            assertThat(fromIbmi.source.awaitFailure()).contains("on.replicated.change=skip");
             fromIbmi.set("on.replicated.change", "skip").source.restart();
             library.sql("INSERT INTO $L.T VALUES (2, 'ibm i')", "DELETE FROM $L.T T WHERE RRN(T) = 2");
             fromIbmi.awaitExact("T");
@@ -46,7 +46,7 @@ class IbmiTwoWayTest {
 
     @Test
     void changeKeepsItsOriginThroughAnIbmiSoThatALoopStops() {
-        try (var fromIbmi = new IbmiPipeline(ScratchLibrary.simulated("SHOP"), Cluster::worker);
+        try (var fromIbmi = new IbmiPipeline(newLibrary(), Cluster::worker);
                 var toIbmi = new Pipeline(fromIbmi.target, fromIbmi.target)) {
             ScratchLibrary library = fromIbmi.library.sql("CREATE TABLE $L.T (N INT)");
             fromIbmi.target.execute("CREATE TABLE \"T\" (\"N\" int); ALTER TABLE \"T\" REPLICA IDENTITY FULL");
@@ -75,6 +75,15 @@ class IbmiTwoWayTest {
                         pipeline.sink().set(option, value);
                     }
                 });
-        pipeline.sink().set("connection.url", library.host().jdbcUrl()).set("on.missing.row", "fail");
+        pipeline.sink()
+                .set("connection.url", library.url().replaceAll(";(user|password)=[^;]*", ""))
+                .set("connection.user", library.user())
+                .set("connection.password", library.password())
+                .set("table.name.format", library.name() + ".${table}")
+                .set("on.missing.row", "fail");
+    }
+
+    ScratchLibrary newLibrary() {
+        return ScratchLibrary.simulated("SHOP");
     }
 }

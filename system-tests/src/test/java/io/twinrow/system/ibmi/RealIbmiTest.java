@@ -19,4 +19,12 @@ class RealIbmiTest {
             return ScratchLibrary.real();
         }
     }
+
+    @Nested
+    class TwoWay extends IbmiTwoWayTest {
+        @Override
+        ScratchLibrary newLibrary() {
+            return ScratchLibrary.real();
+        }
+    }
 }

@@ -26,6 +26,7 @@ public final class Receiver {
     long last;
     int visible;
     boolean deleted;
+    private boolean partial;
 
     Receiver(Journal journal, String name, @Nullable Receiver previous, long first) {
         this.journal = journal;
@@ -51,7 +52,17 @@ public final class Receiver {
     }
 
     public @Nullable Receiver next() {
-        return next;
+        return partial ? null : next;
+    }
+
+    /** 1 if attached, 2 if detached, 5 if partial. */
+    public String status() {
+        return partial ? "5" : next == null ? "1" : "2";
+    }
+
+    /** As if it had been restored from a save taken while it was attached, or from a later one. */
+    public void setPartial(boolean restoredEarly) {
+        partial = restoredEarly;
     }
 
     public LocalDateTime attachedAt() {

@@ -149,7 +149,7 @@ final class JournalApis {
         requireFormat(parameters, "RRCV0100");
         return ByteBuffer.wrap(Ebcdic.bytes("", 512))
                 .put(8, receiver.qualifiedName())
-                .put(88, Ebcdic.bytes(receiver.next() == null ? "1" : "2"))
+                .put(88, Ebcdic.bytes(receiver.status()))
                 .put(95, Ebcdic.bytes(receiver.attachedAt().format(CENTURY_TIME)))
                 .put(184, flag(receiver.hasPendingTransactions()))
                 .put(292, link(receiver.previous()))
