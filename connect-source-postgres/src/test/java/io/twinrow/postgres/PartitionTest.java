@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.twinrow.common.change.Operation;
 import io.twinrow.common.position.Epoch;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,5 +123,54 @@ class PartitionTest {
         assertThat(rig.failure()).contains("public.t:", words, "recopy");
         assertThat(rig.operations("t")).as("the target keeps its rows").isEqualTo("rrr");
         rig.recopy("public.t").sync().sql("UPDATE t SET v = 'y'").awaitExact("t");
+    }
+
+    @Test
+    void aPartitionThatWasUnloggedNeedsACopyEvenOnceItIsLoggedAgain() {
+        create(true).startAndSync().sql("ALTER TABLE t1 SET UNLOGGED; INSERT INTO t VALUES (3)");
+        assertThat(rig.failure()).contains("public.t:", "unlogged", "recopy");
+
+        assertThat(rig.sql("ALTER TABLE t1 SET LOGGED").failure()).contains("unlogged", "recopy");
+        rig.recopy("public.t").sync().awaitExact("t");
+    }
+
+    @Test
+    void aPartitionThatCameAndWentUnseenStops() {
+        create(true).startAndSync().stop();
+        rig.sql(
+                "CREATE TABLE t3 PARTITION OF t FOR VALUES FROM (20) TO (30)",
+                "INSERT INTO t VALUES (21)",
+                "DROP TABLE t3");
+
+        assertThat(rig.failure()).contains("public.t:", "detached or dropped", "recopy");
+        rig.recopy("public.t").sync().awaitExact("t");
+    }
+
+    @Test
+    void aNewPartitionsRowThatIsBeingUpdatedDoesNotPassForAnAttachedOne() throws Exception {
+        create(true).startAndSync().stop();
+        rig.sql("CREATE TABLE t3 PARTITION OF t FOR VALUES FROM (20) TO (30); INSERT INTO t VALUES (21)");
+        try (Connection writer = rig.db.connect();
+                Statement statement = writer.createStatement()) {
+            writer.setAutoCommit(false);
+            statement.execute("UPDATE t SET v = 'x' WHERE n = 21");
+            var commit = new FutureTask<>(() -> {
+                statement.execute("""
+                        SET statement_timeout = '60s';
+                        DO $$ BEGIN
+                            WHILE NOT EXISTS (SELECT FROM pg_stat_activity
+                                WHERE datname = current_database() AND query LIKE 'SELECT DISTINCT s.m%') LOOP
+                                PERFORM pg_sleep(0.01), pg_stat_clear_snapshot();
+                            END LOOP;
+                        END $$""");
+                writer.commit();
+                return null;
+            });
+            new Thread(commit).start();
+
+            rig.startAndSync();
+            commit.get();
+        }
+        rig.awaitExact("t");
     }
 }

@@ -70,6 +70,7 @@ class SchemaChangeTest {
             ALTER TABLE t ALTER c TYPE text                                             | from integer to text
             ALTER TABLE t ALTER c TYPE smallint                                         | from integer to smallint
             ALTER TABLE t ADD d float DEFAULT random()                                  | new column d
+            ALTER TABLE t ADD d int; ALTER TABLE t ALTER d TYPE int USING nullif(a, 1)  | new column d
             ALTER TABLE t ADD d serial                                                  | new column d
             ALTER TABLE t DROP c; ALTER TABLE t ADD c int; INSERT INTO t VALUES (4)     | unclear
             ALTER TABLE t ADD PRIMARY KEY (a)                                           | its key changed

@@ -81,6 +81,24 @@ class TrackingTest {
     }
 
     @Test
+    void aCopySendsNoTombstoneForARowThatIsBackWithoutAStamp() {
+        rig.set("snapshot.mode", "no_data")
+                .sql(TABLE, "INSERT INTO t VALUES (1, 'old')")
+                .startAndSync()
+                .stop();
+        rig.sql("DELETE FROM t", "BEGIN; SET LOCAL twinrow.replicating = on; INSERT INTO t VALUES (1, 'back'); COMMIT");
+        rig.alterOffset(null);
+        rig.stored = null;
+        rig.sql("DROP PUBLICATION " + rig.slot())
+                .set("snapshot.mode", "initial")
+                .startAndSync()
+                .awaitExact("t");
+
+        assertThat(rig.db.count("twinrow.row_version WHERE deleted")).isOne();
+        assertThat(rig.operations("t")).isEqualTo("r");
+    }
+
+    @Test
     void keysAreFoundWhateverTheirTypesAndTheApplicationsSettings() {
         rig.sql("""
                 CREATE TABLE t (at timestamptz, f float8, b bytea, ok boolean, "it's %s" text, c char(3),

@@ -265,7 +265,11 @@ final class ChangeReader {
         /** The relation's table, if this transaction's changes to it are to be dealt with now. */
         private @Nullable TableState due(long oid) throws SQLException {
             TableState state = routes.tableOf(oid, begin.xid());
-            if (state == null || begin.commitLsn() < state.from()) {
+            if (state == null) {
+                routes.requireNoLostPartition(oid, begin.commitLsn());
+                return null;
+            }
+            if (begin.commitLsn() < state.from()) {
                 return null;
             }
             if (progress.isHeld(state.id())) {

@@ -1,6 +1,8 @@
 package io.twinrow.postgres.capture;
 
+import io.twinrow.common.ReplicationException;
 import io.twinrow.common.source.OnReplicatedChange;
+import io.twinrow.common.source.RecopyRequests;
 import io.twinrow.common.source.SnapshotMode;
 import io.twinrow.common.source.Topics;
 import io.twinrow.common.table.TableId;
@@ -135,6 +137,7 @@ final class Roster {
             if (watch.isGone(id)) {
                 return Optional.empty();
             }
+            requireLogged(state, table);
             if (state.phase() == Phase.STREAMING) {
                 inOrder = watch.observe(state, plan).parts().size()
                         == table.leaves().size();
@@ -164,6 +167,22 @@ final class Roster {
             return Optional.empty();
         }
         return Optional.of(plan);
+    }
+
+    /** PostgreSQL keeps a published table logged, but not the partitions of a published root. */
+    private void requireLogged(TableState state, CatalogTable table) throws SQLException {
+        boolean found = state.phase() == Phase.STREAMING
+                && state.shape().byRoot()
+                && !table.leaves().stream().allMatch(Leaf::logged);
+        if (found) {
+            ledger.record(List.of(state.in(Phase.UNLOGGED)));
+        }
+        if (found || state.phase() == Phase.UNLOGGED) {
+            throw new ReplicationException(
+                    state.id(),
+                    "a partition has been unlogged or foreign, so changes may be missing",
+                    "make all its partitions logged, and " + RecopyRequests.remedy(state.id()));
+        }
     }
 
     private boolean needsPublishing(TablePlan plan) {

@@ -1,5 +1,6 @@
 package io.twinrow.postgres.capture;
 
+import io.twinrow.common.change.Operation;
 import io.twinrow.common.table.Layout;
 import io.twinrow.common.table.TableId;
 import io.twinrow.postgres.catalog.Attribute;
@@ -19,6 +20,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -39,6 +41,7 @@ final class Routes {
     private final Watch watch;
     private final Map<Long, Relation> relations = new HashMap<>();
     private final Map<Long, Optional<TableId>> owners = new HashMap<>();
+    private final Map<Long, List<TableId>> suspects = new HashMap<>();
     private final Map<Long, Route> routes = new HashMap<>();
     private final Map<TableId, Layout> layouts = new HashMap<>();
 
@@ -67,6 +70,41 @@ final class Routes {
         return owner.isEmpty() ? null : progress.tables().get(owner.get());
     }
 
+    /**
+     * For a relation that belongs to no table now. It may be a partition that came and went while the source was not
+     * looking, which only its columns can suggest.
+     */
+    void requireNoLostPartition(long oid, long commitLsn) {
+        for (TableId suspect : suspects.computeIfAbsent(oid, this::mayHaveOwned)) {
+            TableState state = progress.tables().get(suspect);
+            if (state.phase() == TableState.Phase.STREAMING && state.from() <= commitLsn) {
+                throw Drift.needsCopy(suspect, Drift.PARTITION_GONE);
+            }
+        }
+    }
+
+    private List<TableId> mayHaveOwned(long oid) {
+        Relation relation = relations.get(oid);
+        Collection<TableState> all = progress.tables().all();
+        if (relation == null
+                || config.options().skips(Operation.DELETE)
+                || all.stream().anyMatch(state -> state.shape().parts().containsKey(oid))) {
+            return List.of();
+        }
+        List<String> sent = relation.columns().stream().map(Sent::name).toList();
+        return all.stream()
+                .filter(state -> state.shape().byRoot()
+                        && !state.shape().parts().containsKey(state.shape().oid()))
+                .filter(state -> namesOf(state.shape().fields()).containsAll(sent)
+                        && sent.containsAll(namesOf(state.shape().captured())))
+                .map(TableState::id)
+                .toList();
+    }
+
+    private static List<String> namesOf(List<Field> fields) {
+        return fields.stream().map(Field::name).toList();
+    }
+
     /** Null for a partition whose rows a copy will bring. */
     @Nullable
     Route routeOf(long oid, TableState state, long xid) throws SQLException {
@@ -83,8 +121,7 @@ final class Routes {
         if (!state.shape().parts().containsKey(oid)) {
             Shape.Part part = later.parts().get(oid);
             if (part == null) {
-                throw Drift.needsCopy(
-                        state.id(), "a partition was detached or dropped, which removes rows with no trace in the log");
+                throw Drift.needsCopy(state.id(), Drift.PARTITION_GONE);
             }
             progress.putUncommitted(state.with(state.shape().withMoreParts(Map.of(oid, part))));
         }
@@ -187,6 +224,7 @@ final class Routes {
     private void forget(@Nullable TableId table) {
         if (table == null) {
             owners.clear();
+            suspects.clear();
         } else {
             routes.values().removeIf(route -> route.layout().table().equals(table));
         }

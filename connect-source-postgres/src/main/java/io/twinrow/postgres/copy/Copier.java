@@ -235,7 +235,8 @@ public final class Copier {
                 return false;
             }
             if (tombstones == null) {
-                tombstones = new TableReader(snapshot.session(), versions.tombstoneQuery(), 2);
+                tombstones =
+                        new TableReader(snapshot.session(), versions.tombstoneQuery(TableReader.from(job.table())), 2);
             }
             Row row = tombstones.next();
             Change delete = row == null

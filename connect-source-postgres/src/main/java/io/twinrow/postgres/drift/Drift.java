@@ -28,6 +28,9 @@ import java.util.Set;
 
 /** Compares what is known of a table with the catalog. It follows what is certain, and otherwise offers a new copy. */
 public final class Drift {
+    public static final String PARTITION_GONE =
+            "a partition was detached or dropped, which removes rows with no trace in the log";
+
     private final PostgresSourceConfig config;
     private final Types types;
     private final RowEvidence rows;
@@ -124,8 +127,7 @@ public final class Drift {
             if (now == null
                     ? !config.options().skips(Operation.DELETE)
                     : now.link() != entry.getValue().link()) {
-                throw needsCopy(
-                        plan.id(), "a partition was detached or dropped, which removes rows with no trace in the log");
+                throw needsCopy(plan.id(), PARTITION_GONE);
             }
             if (now != null && now.membership() != entry.getValue().membership()) {
                 throw needsCopy(
@@ -194,12 +196,13 @@ public final class Drift {
     /** The rewrite erased the new column's missing value, if it had one. The rows that it wrote still show it. */
     private Field recoverFill(TableId table, Field field, List<Leaf> rewritten) throws SQLException {
         Set<Optional<String>> values = new HashSet<>();
+        boolean mayBeComputed = field.attribute().computed();
         for (Leaf leaf : rewritten) {
             values.addAll(rows.untouchedValues(leaf, field.name()));
+            mayBeComputed =
+                    mayBeComputed || rows.writtenBy(leaf, field.attribute().version());
         }
-        if (values.isEmpty()
-                || (values.contains(Optional.<String>empty())
-                        && !field.attribute().computed())) {
+        if (values.isEmpty() || (values.contains(Optional.<String>empty()) && !mayBeComputed)) {
             return field;
         }
         if (values.size() > 1) {

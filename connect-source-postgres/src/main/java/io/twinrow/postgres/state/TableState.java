@@ -38,6 +38,8 @@ public record TableState(
         PARTITION_BEGUN,
         /** An ALTER rewrote its values, of which no evidence outlasts the task. */
         REWRITTEN,
+        /** A partition was seen to be unlogged, so changes are missing even once it is logged again. */
+        UNLOGGED,
         /** No longer captured. It is remembered because sinks remember its epoch. */
         RETIRED;
 
@@ -47,7 +49,7 @@ public record TableState(
                 case AWAITING_COPY -> Optional.of(Cause.FIRST_COPY);
                 case COPY_BEGUN -> Optional.of(Cause.RETRY);
                 case AWAITING_RECOPY -> Optional.of(Cause.RECOPY);
-                case STREAMING, PARTITION_BEGUN, REWRITTEN, RETIRED -> Optional.empty();
+                case STREAMING, PARTITION_BEGUN, REWRITTEN, UNLOGGED, RETIRED -> Optional.empty();
             };
         }
     }

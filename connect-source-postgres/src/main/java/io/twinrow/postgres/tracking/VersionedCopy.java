@@ -47,11 +47,8 @@ public final class VersionedCopy {
 
     /** What to select after the columns of the table {@code t}. */
     public String versionValue() {
-        String rowKey = VersionKey.sql(layout.key().columns().stream()
-                .map(name -> "t." + Session.quote(name))
-                .toList());
         return "(SELECT v.stamped_at || ' ' || v.site FROM twinrow.row_version v WHERE v.table_id = " + id
-                + " AND v.row_key = " + rowKey + " ORDER BY v.stamped_at DESC, v.site DESC LIMIT 1)";
+                + " AND v.row_key = " + rowKey() + " ORDER BY v.stamped_at DESC, v.site DESC LIMIT 1)";
     }
 
     /** The change for a row that was read with {@link #versionValue}. */
@@ -60,10 +57,17 @@ public final class VersionedCopy {
                 layout, operation, null, read.project(columns), stamped(provenance, read.get(columns.length)));
     }
 
-    /** The query for the key and the version of each deleted row. */
-    public String tombstoneQuery() {
+    /** The query for the key and the version of each deleted row. A write without a stamp may have brought one back. */
+    public String tombstoneQuery(String rows) {
         return "SELECT row_key, stamped_at || ' ' || site FROM twinrow.row_version v WHERE deleted AND table_id = " + id
-                + " AND length(row_key) <= " + VersionKey.LONGEST + " AND NOT " + Tracking.IS_SUPERSEDED;
+                + " AND length(row_key) <= " + VersionKey.LONGEST + " AND NOT " + Tracking.IS_SUPERSEDED
+                + " AND NOT EXISTS (SELECT FROM " + rows + " t WHERE v.row_key = " + rowKey() + ')';
+    }
+
+    private String rowKey() {
+        return VersionKey.sql(layout.key().columns().stream()
+                .map(name -> "t." + Session.quote(name))
+                .toList());
     }
 
     /** Null for a tombstone from when the table had another key. */
