@@ -57,6 +57,14 @@ public final class LatestWriter implements TableWriter {
                     "on.conflict=latest needs delete.mode=physical",
                     "change one of the two options");
         }
+        if (binding.table().foreignKeys().cascading()) {
+            throw new ReplicationException(
+                    binding.table().id(),
+                    "under on.conflict=latest, a foreign key's CASCADE, SET NULL or SET DEFAULT would change its rows"
+                            + " without a version, and the sites could differ for good",
+                    "give its foreign keys NO ACTION at all sites, or the table another on.conflict through overrides;"
+                            + " then restart the task");
+        }
         Edits.requireVersioned(binding.table().id(), first);
         RowShape shape = RowShape.of(binding, options.timestampColumn(), false);
         versions = target.versions(shape);

@@ -101,19 +101,14 @@ class ConflictTest {
     }
 
     @Test
-    void aWinningUpdateRebuildsALargeRowAndAKeyChangeDoesNotCascade() {
+    void aWinningUpdateRebuildsALargeRowAndAKeyChangeIsOneUpdate() {
         sites.create("parent", "at timestamptz, name text, v text, big text, PRIMARY KEY (name, at)")
-                .create(
-                        "child",
-                        "id int PRIMARY KEY, at timestamptz, name text,"
-                                + " FOREIGN KEY (name, at) REFERENCES parent (name, at) ON UPDATE CASCADE ON DELETE CASCADE")
                 .converging()
                 .start();
         a.db.execute("""
                 SET TimeZone = 'Asia/Kolkata';
                 INSERT INTO parent SELECT now(), name, 'old', (SELECT string_agg(md5(i::text), '') FROM generate_series(1, 500) i)
-                FROM unnest(ARRAY['50%, é', repeat('𝄞', 450)]) name;
-                INSERT INTO child SELECT 1, at, name FROM parent WHERE name LIKE '50%'""");
+                FROM unnest(ARRAY['50%, é', repeat('𝄞', 450)]) name""");
         sites.settle();
 
         sites.apart(() -> {
@@ -124,10 +119,27 @@ class ConflictTest {
         });
 
         sites.awaitSame("parent");
-        sites.awaitSame("child");
         assertThat(a.db.column("SELECT v || length(big) FROM parent ORDER BY 1"))
                 .containsExactly("new16000", "old16000");
-        assertThat(a.writes("child")).doesNotContain("DELETE");
+        assertThat(a.writes("parent")).isEqualTo("DELETE 1, INSERT 3, UPDATE 1");
+    }
+
+    @Test
+    void aCascadingForeignKeyIsRefusedUntilItHasNoAction() {
+        sites.create("parent", "id int PRIMARY KEY")
+                .create("child", "id int PRIMARY KEY, parent int REFERENCES parent ON DELETE CASCADE")
+                .converging()
+                .start();
+        a.db.execute("INSERT INTO parent VALUES (1); INSERT INTO child VALUES (1, 1)");
+        assertThat(b.sink.awaitFailure()).contains("public.child", "CASCADE", "NO ACTION");
+
+        sites.all()
+                .forEach(
+                        site -> site.db.execute(
+                                "ALTER TABLE child DROP CONSTRAINT child_parent_fkey, ADD FOREIGN KEY (parent) REFERENCES parent"));
+        sites.all().forEach(site -> site.sink.restart());
+        sites.awaitSame("parent");
+        sites.awaitSame("child");
     }
 
     @Test

@@ -74,7 +74,7 @@ class NoEchoTest {
     void aReplicationOriginTagsEveryWriteWithOnlyTheGrantsThatValidateNames() {
         sites.create("t", "id int PRIMARY KEY").withTopicPerTable();
         b.admin.execute("""
-                CREATE TABLE audit.tags (tagged boolean);
+                CREATE TABLE audit.tags (tagged boolean, idle_limit text DEFAULT current_setting('idle_session_timeout'));
                 CREATE FUNCTION audit.tag() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
                     AS $$ BEGIN INSERT INTO audit.tags SELECT pg_replication_origin_session_is_setup(); RETURN NULL; END $$;
                 CREATE TRIGGER tag AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION audit.tag()""");
@@ -95,6 +95,9 @@ class NoEchoTest {
 
         assertThat(b.admin.column("SELECT tagged || ' ' || count(*) FROM audit.tags GROUP BY tagged"))
                 .containsExactly("true 150");
+        assertThat(b.admin.column("SELECT DISTINCT idle_limit FROM audit.tags"))
+                .as("a frozen task loses its origin")
+                .containsExactly("30s");
         assertThat(b.admin.count("pg_replication_origin WHERE starts_with(roname, 'twinrow_" + b.sink.name() + "_')"))
                 .isBetween(1L, 3L);
         assertThat(b.topics()).isEmpty();

@@ -15,6 +15,7 @@ import io.twinrow.jdbc.dialect.Rows;
 import io.twinrow.jdbc.dialect.Sql;
 import io.twinrow.jdbc.dialect.Versions;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -45,6 +46,10 @@ public final class PostgresDialect implements Dialect {
                 + IDLE_LIMIT.toMillis());
         catalog = new PostgresCatalog(sql);
         origin = config.replicationOrigin() ? new ReplicationOrigin(sql, config) : null;
+        if (origin != null) {
+            // An origin has one holder. A frozen task must lose it, or its successor could never write.
+            limitIdleSession(IDLE_LIMIT);
+        }
     }
 
     @Override
@@ -77,6 +82,14 @@ public final class PostgresDialect implements Dialect {
     @Override
     public void allowIdling() throws SQLException {
         sql.execute("SET idle_in_transaction_session_timeout = 0");
+        limitIdleSession(Duration.ZERO);
+    }
+
+    /** Servers before 14 lack the setting. */
+    private void limitIdleSession(Duration limit) throws SQLException {
+        sql.texts(
+                "SELECT set_config(name, ?, false) FROM pg_settings WHERE name = 'idle_session_timeout'",
+                Long.toString(limit.toMillis()));
     }
 
     @Override
