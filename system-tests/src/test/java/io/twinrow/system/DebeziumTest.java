@@ -26,6 +26,8 @@ class DebeziumTest {
     static void startWorker() {
         worker = TestWorker.builder()
                 .heap("1g")
+                // Under a Turkish locale, Debezium sends NULL for a timestamp before the common era.
+                .flags("-Duser.language=en", "-Duser.country=US")
                 .set(
                         "plugin.path",
                         Cluster.pluginPath() + ","

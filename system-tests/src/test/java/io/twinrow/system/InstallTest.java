@@ -30,6 +30,8 @@ class InstallTest {
         TestWorker.Builder standalone = TestWorker.builder()
                 .pluginPath(install(folder, "connect-source-postgres", "connect-sink-jdbc"))
                 .set("offset.storage.file.filename", folder.resolve("offsets").toString())
+                // Under Turkish rules, Connect itself misspells the status "running".
+                .flags("-Duser.language=en")
                 .flags("-javaagent:"
                         + Path.of("target", "jmx_prometheus_javaagent.jar").toAbsolutePath() + '=' + Loopback.HOST + ':'
                         + metrics + ':' + Installation.current().sample("prometheus/jmx-exporter.yaml"));

@@ -130,7 +130,11 @@ public final class TestWorker implements AutoCloseable {
     public static final class Builder {
         private final Map<String, String> settings = new HashMap<>(Map.of("offset.flush.interval.ms", "500"));
         private String name = Cluster.uniqueName("worker");
-        private Jvm jvm = Cluster.cheapJvm().with("-Xmx512m", "-Djava.rmi.server.hostname=127.0.0.1");
+        /** No result may depend on the zone or the locale, so both are odd. */
+        private Jvm jvm = Cluster.cheapJvm()
+                .with("-Xmx512m", "-Djava.rmi.server.hostname=127.0.0.1")
+                .with("-Duser.timezone=Pacific/Chatham", "-Duser.language=tr", "-Duser.country=TR");
+
         private Broker broker;
         private Path pluginPath;
 
