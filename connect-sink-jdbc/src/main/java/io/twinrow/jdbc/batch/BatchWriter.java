@@ -14,10 +14,12 @@ import io.twinrow.jdbc.progress.Mark;
 import io.twinrow.jdbc.progress.Twin;
 import io.twinrow.jdbc.progress.TwinState;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -53,21 +55,19 @@ public final class BatchWriter {
         if (steps.isEmpty()) {
             return;
         }
+        followLayouts(steps);
         Map<Lane, Delivery> lasts = new HashMap<>();
         boolean exclusive = false;
         boolean whole = false;
         for (Step step : steps) {
-            TwinTable table = table(step.twin());
-            if (!table.follows(step.change().layout())) {
-                follow(table, step);
-            }
-            exclusive |= EpochRule.isNew(table.state(), step.epoch());
+            exclusive |= EpochRule.isNew(table(step.twin()).state(), step.epoch());
             whole |= step.change().layout().wholeTransactions();
             step.deliveries().forEach(delivery -> lasts.put(delivery.lane(), delivery));
         }
         begin(steps.get(0));
         Set<Twin> twins = lasts.keySet().stream().map(Lane::twin).collect(Collectors.toSet());
         lock(twins, exclusive);
+        checkLayouts(steps);
         moveMarks(lasts.values());
         for (Twin twin : twins) {
             table(twin).state().requireSettled(twin);
@@ -141,6 +141,38 @@ public final class BatchWriter {
         }
         runs.flush(findings);
         return findings;
+    }
+
+    /** Partitions interleave, so following one step can leave the table behind a step that came before it. */
+    private void followLayouts(List<Step> steps) throws SQLException {
+        for (boolean moved = true; moved; ) {
+            moved = false;
+            for (Step step : steps) {
+                TwinTable table = table(step.twin());
+                if (!table.follows(step.change())) {
+                    follow(table, step);
+                    moved = true;
+                }
+            }
+        }
+    }
+
+    /** Call it once the states are locked, since another task may have changed them. */
+    private void checkLayouts(List<Step> steps) throws SQLException {
+        Set<Twin> rekeyed = new HashSet<>();
+        for (Step step : steps) {
+            TwinTable table = table(step.twin());
+            if (table.isBehind(step.change())) {
+                throw new SQLTransientException(step.twin().target() + ": another task has just altered it", "40001");
+            }
+            if (table.hasFormerKey(step.change())) {
+                rekeyed.add(step.twin());
+            }
+        }
+        for (Twin twin : rekeyed) {
+            lock(Set.of(twin), true);
+            KeyOrder.require(table(twin), steps, target.progress());
+        }
     }
 
     private void follow(TwinTable table, Step step) throws SQLException {

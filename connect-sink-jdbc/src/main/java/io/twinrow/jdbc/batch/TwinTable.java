@@ -9,9 +9,11 @@ import io.twinrow.jdbc.apply.MirrorWriter;
 import io.twinrow.jdbc.apply.TableWriter;
 import io.twinrow.jdbc.config.TableOptions;
 import io.twinrow.jdbc.dialect.Target;
+import io.twinrow.jdbc.foreign.Foreign;
 import io.twinrow.jdbc.progress.Twin;
 import io.twinrow.jdbc.progress.TwinState;
 import io.twinrow.jdbc.schema.Binding;
+import io.twinrow.jdbc.schema.KnownColumns;
 import io.twinrow.jdbc.schema.TargetTable;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -28,12 +30,16 @@ final class TwinTable {
     private final TableOptions options;
     private final IdentityHashMap<Layout, Bound> bound = new IdentityHashMap<>();
     private final Set<Layout> followed = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final IdentityHashMap<Layout, Fit> fits = new IdentityHashMap<>();
     private final Set<String> allowedOrigins = new HashSet<>();
     private TwinState state = TwinState.NEW;
     private @Nullable TargetTable table;
 
     /** One layout's way into the table. */
     record Bound(Binding binding, TableWriter writer) {}
+
+    /** How a layout compares with the known columns. */
+    private record Fit(boolean numbered, boolean sameColumns, boolean keyRespelled) {}
 
     TwinTable(Target target, Twin twin, TableOptions options) {
         this.target = target;
@@ -69,11 +75,43 @@ final class TwinTable {
     void forgetDescription() {
         table = null;
         bound.clear();
+        fits.clear();
         allowedOrigins.clear();
     }
 
-    boolean follows(Layout layout) {
-        return followed.contains(layout);
+    boolean follows(Change change) {
+        return followed.contains(change.layout()) && !isBehind(change);
+    }
+
+    /** A layout that was followed once can be news again: after a copy, or when a table returns to it. */
+    boolean isBehind(Change change) {
+        KnownColumns known = state.columns();
+        Fit fit = fit(change.layout());
+        return fit.numbered()
+                && !known.live().isEmpty()
+                && (!fit.sameColumns() || known.mayBeRenumberedAt(change))
+                && change.position().isAfter(known.seenAt())
+                && !Foreign.isSketch(change);
+    }
+
+    /** Whether the change is to be applied in order, but its Kafka key is not the one that its row has by now. */
+    boolean hasFormerKey(Change change) {
+        return fit(change.layout()).keyRespelled()
+                && !change.layout().wholeTransactions()
+                && state.columns().seenAt().isAfter(change.position())
+                && !state.floor().isAfter(change.position())
+                && options.onConflict() != TableOptions.OnConflict.LATEST
+                && options.deleteMode() != TableOptions.DeleteMode.HISTORY;
+    }
+
+    private Fit fit(Layout layout) {
+        Fit fit = fits.get(layout);
+        if (fit == null) {
+            KnownColumns known = state.columns();
+            fit = new Fit(KnownColumns.isNumbered(layout), known.matches(layout), known.hasRespelledKeyOf(layout));
+            fits.put(layout, fit);
+        }
+        return fit;
     }
 
     /** Returns whether this is the first layout that the task has seen of the table. */

@@ -106,6 +106,14 @@ public final class JdbcProgressStore implements ProgressStore {
         return marks.isEmpty() ? null : marks.get(0);
     }
 
+    @Override
+    public List<Position> positions(Twin twin) throws SQLException {
+        return sql.query(
+                on(OwnTable.SINK_PROGRESS, "SELECT \"last_position\" FROM %s WHERE \"twin\" = ?"),
+                row -> new Position(row.getString(1)),
+                twin.id());
+    }
+
     /** The last position applied from each partition of each of a source's twins. It needs no {@link #prepare}. */
     public Map<Twin, List<Position>> marks(String source) throws SQLException {
         if (!exists(OwnTable.SINK_PROGRESS) || !exists(OwnTable.SINK_TABLE)) {

@@ -1,5 +1,6 @@
 package io.twinrow.jdbc.progress;
 
+import io.twinrow.common.position.Position;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -15,6 +16,9 @@ public interface ProgressStore {
 
     @Nullable
     Mark mark(Twin twin, TopicPartition partition) throws SQLException;
+
+    /** How far each of the twin's lanes has been applied. */
+    List<Position> positions(Twin twin) throws SQLException;
 
     /** Throws {@link ContestedException} unless every old mark is still there. */
     void move(List<Lane.Move> moves) throws SQLException;

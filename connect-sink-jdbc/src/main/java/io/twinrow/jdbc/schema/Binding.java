@@ -54,7 +54,13 @@ public final class Binding {
                         "it has lost its column " + column.name(),
                         "add the column again, restart the task, and recopy the table");
             }
-            if (twin.isPresent() && twin.get().access() != TargetColumn.Access.GENERATED) {
+            // Rows from before such a column came may lack its fill, so it must not help to find a row.
+            boolean cameAndWent = !layout.key().trusted()
+                    && options.deleteMode() != DeleteMode.HISTORY
+                    && column.fill() != null
+                    && !layout.key().columns().contains(column.name())
+                    && latest.filter(known.dropped()::contains).isPresent();
+            if (twin.isPresent() && twin.get().access() != TargetColumn.Access.GENERATED && !cameAndWent) {
                 columns.add(twin.get());
                 bound.add(layout.indexOf(column.name()));
             }

@@ -2,7 +2,6 @@ package io.twinrow.jdbc.schema;
 
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.change.Change;
-import io.twinrow.common.position.Epoch;
 import io.twinrow.common.position.Position;
 import io.twinrow.common.table.Column;
 import io.twinrow.common.table.SqlType;
@@ -37,11 +36,8 @@ public final class Evolution {
         this.known = known;
         this.change = change;
         this.target = target;
-        Epoch epoch = change.provenance().epoch();
-        copiedAgain = epoch.cause().isCopy() && epoch.position().isAfter(known.seenAt());
-        renumbered = copiedAgain
-                || known.live().isEmpty()
-                || change.position().generation() != known.seenAt().generation();
+        copiedAgain = known.precedesCopyOf(change);
+        renumbered = known.live().isEmpty() || known.mayBeRenumberedAt(change);
         claimed.addAll(change.layout().columnNames());
         known.all().forEach(column -> claimed.add(column.name()));
     }
@@ -49,7 +45,7 @@ public final class Evolution {
     /** Plans for the layout of a change. A layout older than the known one needs nothing. */
     public static Plan plan(KnownColumns known, Change change, TargetTable target, List<Column> ownColumns) {
         var evolution = new Evolution(known, change, target);
-        boolean numbered = change.layout().columns().stream().allMatch(column -> column.number() != 0);
+        boolean numbered = KnownColumns.isNumbered(change.layout());
         boolean tellsLess = Foreign.isSketch(change) && !known.live().isEmpty();
         Plan plan = tellsLess || (numbered && known.seenAt().isAfter(change.position()))
                 ? new Plan(List.of(), known, false)

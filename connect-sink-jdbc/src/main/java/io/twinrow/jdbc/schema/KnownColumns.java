@@ -1,8 +1,11 @@
 package io.twinrow.jdbc.schema;
 
 import io.twinrow.common.Pairs;
+import io.twinrow.common.change.Change;
+import io.twinrow.common.position.Epoch;
 import io.twinrow.common.position.Position;
 import io.twinrow.common.table.Column;
+import io.twinrow.common.table.Layout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +98,36 @@ public record KnownColumns(
             pairs.put("renaming", renaming.text());
         }
         return Pairs.format(pairs);
+    }
+
+    /** Whether the layout has these very columns. */
+    public boolean matches(Layout layout) {
+        return live.equals(layout.columns().stream().map(Known::of).toList());
+    }
+
+    /** Whether a column of the layout's key has since been renamed or given another type. */
+    public boolean hasRespelledKeyOf(Layout layout) {
+        return isNumbered(layout)
+                && layout.columns().stream()
+                        .filter(column -> layout.key().columns().contains(column.name()))
+                        .anyMatch(column -> find(column, true)
+                                .filter(now -> !now.name().equals(column.name())
+                                        || !now.sqlType().equals(column.sqlType()))
+                                .isPresent());
+    }
+
+    /** Whether the change follows a later copy or start, at which the source may have renumbered its columns. */
+    public boolean mayBeRenumberedAt(Change change) {
+        return precedesCopyOf(change) || change.position().generation() != seenAt.generation();
+    }
+
+    boolean precedesCopyOf(Change change) {
+        Epoch epoch = change.provenance().epoch();
+        return epoch.cause().isCopy() && epoch.position().isAfter(seenAt);
+    }
+
+    public static boolean isNumbered(Layout layout) {
+        return layout.columns().stream().allMatch(column -> column.number() != 0);
     }
 
     List<Known> all() {

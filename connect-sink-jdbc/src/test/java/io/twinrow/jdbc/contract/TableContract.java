@@ -127,6 +127,51 @@ abstract class TableContract extends Contract {
     }
 
     @Test
+    void aRenameAfterARecopyIsStillARename() {
+        rig.set("auto.create", "true", "auto.evolve", "true");
+        Feed t = rig.feed(Rig.ID).insert("1|a");
+        rig.drain();
+        t.copy(Epoch.Cause.RECOPY, "1|a");
+        rig.drain();
+        t.alter(Rig.ID, ID, column(2, "w varchar(20)")).insert("2|b");
+        if (!refusesRename("1|a")) {
+            rig.expect("* FROM t", "1|a", "2|b");
+        }
+    }
+
+    @Test
+    void aTableThatReturnsToAnEarlierLayoutIsFollowed() {
+        rig.set("auto.create", "true", "auto.evolve", "true");
+        Feed t = rig.feed(Rig.ID).alter(Rig.ID, ID, V).insert("1|a");
+        t.alter(Rig.ID, ID, column(2, "w varchar(20)")).insert("2|b");
+        t.alter(Rig.ID, ID, V).insert("3|c");
+        if (!refusesRename("1|a")) {
+            rig.expect("id, v FROM t", "1|a", "2|b", "3|c");
+        }
+    }
+
+    @Test
+    void aKeylessRowIsFoundThoughAColumnWithADefaultCameAndWent() {
+        rig.set("auto.create", "true", "auto.evolve", "true", "on.missing.row", "fail");
+        Feed t = rig.feed(Key.WHOLE_ROW).alter(Key.WHOLE_ROW, ID, V).insert("1|a", "2|b");
+        t.alter(Key.WHOLE_ROW, ID, V, column(3, "n integer = 4")).delete("1|a|4");
+        t.alter(Key.WHOLE_ROW, ID, V).insert("3|c");
+        rig.expect("id, v FROM t", "2|b", "3|c");
+    }
+
+    @Test
+    void aChangeFromBeforeAKeyWasWidenedIsNotAppliedAfterLaterOnes() {
+        usePartitions(2);
+        rig.set("auto.create", "true", "auto.evolve", "true");
+        Feed t = rig.feed(Rig.ID).insert("1|a", "2|b");
+        t.alter(Rig.ID, column(1, "id bigint not null"), V).insert("3|c", "4|d");
+        rig.newTask(partition -> partition.partition() == 0).drain();
+
+        assertThatThrownBy(rig.newTask(partition -> partition.partition() == 1)::drain)
+                .hasMessageContainingAll("renamed or widened", "repair");
+    }
+
+    @Test
     void droppingAKeyColumnStops() {
         rig.set("auto.create", "true", "auto.evolve", "true");
         rig.feed(Rig.ID).insert("1|a").alter(Key.WHOLE_ROW, V).insert("b");

@@ -107,6 +107,14 @@ final class ModelTarget implements Target, ProgressStore, Catalog {
     }
 
     @Override
+    public List<Position> positions(Twin twin) {
+        return read().marks.entrySet().stream()
+                .filter(lane -> ((List<?>) lane.getKey()).contains(twin))
+                .map(lane -> lane.getValue().position())
+                .toList();
+    }
+
+    @Override
     public void move(List<Lane.Move> moves) throws SQLException {
         for (Lane.Move move : moves) {
             Mark former = write().marks.put(List.of(move.twin(), move.partition()), move.to());
