@@ -135,4 +135,14 @@ class CheckCommandTest {
         assertThat(databases.run("check").exits(1).out())
                 .contains("The sink will add b", "a as integer, where the source has bigint", "already holds rows");
     }
+
+    @Test
+    void findsACascadeThatLatestWouldRefuse() {
+        databases.executeOnBoth("""
+                CREATE TABLE parent (id int PRIMARY KEY);
+                CREATE TABLE child (id int PRIMARY KEY, parent int REFERENCES parent ON DELETE CASCADE)""");
+        databases.sinkConfig.put("on.conflict", "latest");
+
+        assertThat(databases.run("check").exits(1).out()).containsOnlyOnce("NO ACTION");
+    }
 }

@@ -80,6 +80,29 @@ class LiveCommandsTest {
     }
 
     @Test
+    void repairGetsASinkPastChangesThatAWidenedKeyReordered() {
+        var unstarted = new Pipeline();
+        unstarted.source().set("topic.creation.default.partitions", 3);
+        // Small batches take one partition after another; a large one would let the sink restore the order.
+        unstarted.sink().set("auto.evolve", true).set("batch.size", 10).set("consumer.override.max.poll.records", 10);
+        start(unstarted);
+        pipeline.sink().stop();
+        pipeline.sourceDb()
+                .execute(
+                        "UPDATE accounts SET balance = 1",
+                        "ALTER TABLE accounts ALTER id TYPE bigint",
+                        "UPDATE accounts SET balance = 2");
+        pipeline.topics().await(pipeline.topic("public.accounts"), 300);
+        pipeline.sink().resume();
+        assertThat(pipeline.sink().awaitFailure()).contains("public.accounts", "overtaken", "repair --yes");
+
+        tool(0, "repair", "--yes", "--wait", 0);
+        pipeline.sink().restart();
+        pipeline.sourceDb().execute("UPDATE accounts SET balance = 3 WHERE id < 50");
+        pipeline.awaitExact("accounts", "ledger");
+    }
+
+    @Test
     void repairNeedsAnIdleTwoWayTableAndItsWritesDoNotEcho() {
         var there = new Pipeline();
         there.source().set("on.replicated.change", "skip");
