@@ -34,13 +34,18 @@ final class ForeignTimes {
             Instant.EPOCH.plus(-9223372036832400000L, MICROS),
             "-infinity");
 
-    /** In its stream. These days and the next two lie long before PostgreSQL's first. */
-    private static final Map<Long, String> INFINITE_DATES = Map.of(-2147472692L, "infinity", -2147472691L, "-infinity");
-
-    /** In its snapshot, where its worker's time zone can move them by a day. */
-    private static final long COPIED_INFINITY = -622191234L;
-
-    private static final long COPIED_MINUS_INFINITY = -625821272L;
+    /** All these days lie long before PostgreSQL's first. */
+    private static final Map<Long, String> INFINITE_DATES = Map.of(
+            // In its stream.
+            -2147472692L, "infinity",
+            -2147472691L, "-infinity",
+            // In its snapshot, where its worker's time zone can move them by a day.
+            -622191235L, "infinity",
+            -622191234L, "infinity",
+            -622191233L, "infinity",
+            -625821273L, "-infinity",
+            -625821272L, "-infinity",
+            -625821271L, "-infinity");
 
     private static final Map<String, ForeignType> TYPES = Map.ofEntries(
             Map.entry(Date.LOGICAL_NAME, date(value -> ofEpochDay(Math.floorDiv(number(value), MILLIS_PER_DAY)))),
@@ -111,12 +116,6 @@ final class ForeignTimes {
     }
 
     private static String ofEpochDay(long day) {
-        if (Math.abs(day - COPIED_INFINITY) <= 1) {
-            return "infinity";
-        }
-        if (Math.abs(day - COPIED_MINUS_INFINITY) <= 1) {
-            return "-infinity";
-        }
         String infinity = INFINITE_DATES.get(day);
         return infinity != null ? infinity : TimeText.ofDate(LocalDate.ofEpochDay(day));
     }

@@ -84,14 +84,7 @@ final class Sender {
         Row after = truncate || operation == Operation.DELETE ? null : decode(table, change.after(), change.rrn());
         long rrn = truncate ? 0 : change.rrn();
         String origin = Objects.requireNonNullElse(commit.origin(), source.name());
-        boolean leavesKey =
-                before != null && (after == null || !keyOf(layout, before).agreesWith(keyOf(layout, after)));
-        if (leavesKey && layout.key().trusted()) {
-            commit.moves().left(table.id(), keyOf(layout, requireNonNull(before)), rrn);
-            if (after != null) {
-                commit.moves().arrived(table.id(), keyOf(layout, after), rrn);
-            }
-        }
+        boolean leavesKey = before != null && followKey(table, before, after, rrn, commit.moves());
         if (followed) {
             table.sentEpoch();
             out.add(new Change(
@@ -192,8 +185,20 @@ final class Sender {
         return table.captured().decoder().decode(image, rrn);
     }
 
-    private static Row keyOf(Layout layout, Row row) {
-        return row.project(layout.indexesOf(layout.key().columns()));
+    /** Returns whether the row leaves its key, and notes the move of a unique one. */
+    private static boolean followKey(Table table, Row before, @Nullable Row after, long rrn, KeyMoves moves) {
+        Layout layout = table.captured().layout();
+        int[] key = layout.indexesOf(layout.key().columns());
+        Row from = before.project(key);
+        Row to = after == null ? null : after.project(key);
+        boolean leaves = to == null || !from.agreesWith(to);
+        if (leaves && layout.key().trusted()) {
+            moves.left(table.id(), from, rrn);
+            if (to != null) {
+                moves.arrived(table.id(), to, rrn);
+            }
+        }
+        return leaves;
     }
 
     /** An RRN of 0 is left out, as is a member's name where the record's layout carries it. */
