@@ -70,11 +70,8 @@ class TrackingTest {
                 .startAndSync()
                 .stop();
         rig.sql("INSERT INTO t VALUES (3, 'new')", "DELETE FROM t WHERE id = 2");
-        rig.alterOffset(null);
-        rig.stored = null;
-        rig.sql("DROP PUBLICATION " + rig.slot())
-                .set("snapshot.mode", "initial")
-                .start();
+        resetForAFirstCopy();
+        rig.start();
 
         expectKeptVersions("t");
         assertThat(rig.operations("t")).isEqualTo("rrd");
@@ -87,12 +84,8 @@ class TrackingTest {
                 .startAndSync()
                 .stop();
         rig.sql("DELETE FROM t", "BEGIN; SET LOCAL twinrow.replicating = on; INSERT INTO t VALUES (1, 'back'); COMMIT");
-        rig.alterOffset(null);
-        rig.stored = null;
-        rig.sql("DROP PUBLICATION " + rig.slot())
-                .set("snapshot.mode", "initial")
-                .startAndSync()
-                .awaitExact("t");
+        resetForAFirstCopy();
+        rig.startAndSync().awaitExact("t");
 
         assertThat(rig.db.count("twinrow.row_version WHERE deleted")).isOne();
         assertThat(rig.operations("t")).isEqualTo("r");
@@ -232,6 +225,12 @@ class TrackingTest {
 
         rig.set("skipped.operations", "none").startAndSync().stop().sql("UPDATE twinrow.tracked_table SET format = 2");
         assertThat(rig.failure()).contains("format 2", "upgrade");
+    }
+
+    private void resetForAFirstCopy() {
+        rig.alterOffset(null);
+        rig.stored = null;
+        rig.sql("DROP PUBLICATION " + rig.slot()).set("snapshot.mode", "initial");
     }
 
     /** Each key's changes have rising versions, and its last has the one in the database. */

@@ -27,7 +27,7 @@ class IbmiTwoWayTest {
             fromIbmi.source.awaitLog("Reading journal");
 
             fromIbmi.target.execute("INSERT INTO \"T\" VALUES (1, NULL), (1, NULL), (1, NULL)");
-            assertThat(fromIbmi.source.awaitFailure()).contains("on.replicated.change=skip");
+            assertThat(fromIbmi.source.awaitFailure()).contains(signOfASink(), "on.replicated.change=skip");
             fromIbmi.set("on.replicated.change", "skip").source.restart();
             library.sql("INSERT INTO $L.T VALUES (2, 'ibm i')", "DELETE FROM $L.T T WHERE RRN(T) = 2");
             fromIbmi.awaitExact("T");
@@ -67,7 +67,7 @@ class IbmiTwoWayTest {
     }
 
     /** With the options of the sample. */
-    private static void writeTo(ScratchLibrary library, Pipeline pipeline) {
+    private void writeTo(ScratchLibrary library, Pipeline pipeline) {
         ConnectorFile.read(Installation.current().sample("sinks/db2i.json"))
                 .config()
                 .forEach((option, value) -> {
@@ -77,7 +77,7 @@ class IbmiTwoWayTest {
                 });
         pipeline.sink()
                 .set("connection.url", library.url().replaceAll(";(user|password)=[^;]*", ""))
-                .set("connection.user", library.user())
+                .set("connection.user", sinkUser(library))
                 .set("connection.password", library.password())
                 .set("table.name.format", library.name() + ".${table}")
                 .set("on.missing.row", "fail");
@@ -85,5 +85,14 @@ class IbmiTwoWayTest {
 
     ScratchLibrary newLibrary() {
         return ScratchLibrary.simulated("SHOP");
+    }
+
+    String sinkUser(ScratchLibrary library) {
+        return "TWINROW";
+    }
+
+    /** What a source's error says that it knew a sink's write by. */
+    String signOfASink() {
+        return "TWINROW";
     }
 }

@@ -22,6 +22,17 @@ class RealIbmiTest {
 
     @Nested
     class TwoWay extends IbmiTwoWayTest {
+        /** There is only one profile here, so a sink is known by its marks alone. */
+        @Override
+        String sinkUser(ScratchLibrary library) {
+            return library.user();
+        }
+
+        @Override
+        String signOfASink() {
+            return "a Twinrow sink wrote";
+        }
+
         @Override
         ScratchLibrary newLibrary() {
             return ScratchLibrary.real();
