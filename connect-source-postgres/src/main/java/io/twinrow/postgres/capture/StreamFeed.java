@@ -106,7 +106,7 @@ final class StreamFeed implements Feed {
             streamedAt = streamsFirst ? now : streamedAt;
             if (open.read()) {
                 lastMessageAt = now;
-                long linger = isBehind() ? LINGER_WHILE_BEHIND : LINGER;
+                long linger = copies.isGathering() ? LONGEST_FILL : isBehind() ? LINGER_WHILE_BEHIND : LINGER;
                 deadline = outbox.isEmpty() || deadline - now < linger ? deadline : now + linger;
             } else if (idle(open, now)) {
                 streamsFirst = false;
@@ -180,7 +180,7 @@ final class StreamFeed implements Feed {
         if (outbox.isEmpty() && now - lastMessageAt > IDLE_AFTER && copies.isIdle()) {
             LockSupport.parkNanos(IDLE_PAUSE);
         }
-        return outbox.isEmpty() || (isBehind() && copies.isIdle());
+        return outbox.isEmpty() || copies.isGathering() || (isBehind() && copies.isIdle());
     }
 
     /** Returns whether the stream may go on. */

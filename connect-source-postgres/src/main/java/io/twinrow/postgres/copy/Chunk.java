@@ -26,6 +26,7 @@ final class Chunk {
     private final long mark;
     private final boolean tombstones;
     private final String next;
+    private final long weight;
     private final int[] key;
     private final List<@Nullable Row> rows;
     private @Nullable Map<List<@Nullable String>, Integer> places;
@@ -37,11 +38,12 @@ final class Chunk {
      * @param next the watermark after it; empty if it is the last
      * @param key the places of the key's columns in the layout
      */
-    Chunk(Visibility visibility, long mark, boolean tombstones, String next, int[] key, List<Row> rows) {
+    Chunk(Visibility visibility, long mark, boolean tombstones, String next, long weight, int[] key, List<Row> rows) {
         this.visibility = visibility;
         this.mark = mark;
         this.tombstones = tombstones;
         this.next = next;
+        this.weight = weight;
         this.key = key;
         this.rows = new ArrayList<>(rows);
     }
@@ -56,6 +58,10 @@ final class Chunk {
 
     String next() {
         return next;
+    }
+
+    boolean isLastAndLight() {
+        return next.isEmpty() && weight <= Copy.LIGHT;
     }
 
     /** For a change in the chunk's layout, which if it changes the key lacks no value. */

@@ -46,7 +46,7 @@ final class ChunkedCopy implements Copy {
     private static final String TOMBSTONES = "t";
 
     private final Outlet outlet;
-    private final Reader reader;
+    private final Readers.Loan loan;
     private final TableProgress start;
     private final KeyOrder order;
     private final boolean resumed;
@@ -85,9 +85,9 @@ final class ChunkedCopy implements Copy {
     private record Going(
             Extract extract, Chunk chunk, Iterator<Row> rows, int[] key, Emitter.Transaction out, long timeMs) {}
 
-    ChunkedCopy(Outlet outlet, Reader reader, TableProgress start, boolean resumed) {
+    ChunkedCopy(Outlet outlet, Readers.Loan loan, TableProgress start, boolean resumed) {
         this.outlet = outlet;
-        this.reader = reader;
+        this.loan = loan;
         this.start = start;
         this.resumed = resumed;
         order = KeyOrder.parse(start.own(Own.CHUNKS));
@@ -122,23 +122,25 @@ final class ChunkedCopy implements Copy {
 
     @Override
     public void step(Line line, Collection<Long> streamed, boolean leisurely) throws SQLException {
+        if (going == null && coming != null) {
+            meet(coming, line, streamed);
+        } else if (going == null && !ended && Instant.now().isAfter(readAt)) {
+            request(line, done.watermark(), streamed);
+        }
         if (going != null) {
             send(going, line);
-        } else if (coming != null) {
-            meet(coming, line, streamed);
-        } else if (!ended && Instant.now().isAfter(readAt)) {
-            request(line, done.watermark(), streamed);
         }
     }
 
     @Override
-    public boolean holdsStream() {
-        return going != null;
-    }
-
-    @Override
-    public boolean hasEnded() {
-        return ended;
+    public Stance stance() {
+        if (going != null) {
+            return going.rows().hasNext() ? Stance.SENDING : Stance.SETTLING;
+        }
+        if (coming != null && coming.chunk != null && coming.chunk.isLastAndLight()) {
+            return Stance.POISED;
+        }
+        return ended ? Stance.ENDED : Stance.READING;
     }
 
     @Override
@@ -150,21 +152,27 @@ final class ChunkedCopy implements Copy {
     public void close() {
         coming = null;
         going = null;
+        loan.close();
     }
 
     private void request(Line line, String watermark, Collection<Long> streamed) throws SQLException {
+        Reader reader = loan.reader();
+        if (reader == null) {
+            return;
+        }
         Extract extract = Extract.of(outlet.tables(), start.table(), line);
         if (order.holdsFor(extract.shape())) {
             List<Long> needed = List.copyOf(streamed);
-            coming = new Coming(extract, reader.begin(session -> read(session, extract, watermark, needed)));
+            coming = new Coming(extract, reader.begin(session -> read(reader, extract, watermark, needed)));
         } else {
             outlet.tables().changed(start.table(), "a column of its key was altered during its copy");
         }
     }
 
     /** On the reader's thread. */
-    private Optional<Chunk> read(Session session, Extract extract, String watermark, List<Long> streamed)
+    private Optional<Chunk> read(Reader reader, Extract extract, String watermark, List<Long> streamed)
             throws SQLException {
+        Session session = reader.session();
         Visibility visibility = extract.begin(session, extract.from(), streamed).orElse(null);
         if (visibility == null) {
             return Optional.empty();
@@ -205,6 +213,7 @@ final class ChunkedCopy implements Copy {
                 reader.session().mark(),
                 tombstones,
                 next,
+                weight,
                 layout.indexesOf(layout.key().columns()),
                 rows));
     }
@@ -215,6 +224,9 @@ final class ChunkedCopy implements Copy {
             if (next.chunk == null) {
                 coming = null;
                 readAt = Instant.now().plus(PAUSE);
+            } else if (next.chunk.isLastAndLight()) {
+                loan.giveBack();
+                return;
             }
         }
         Chunk chunk = next.chunk;
@@ -282,6 +294,9 @@ final class ChunkedCopy implements Copy {
                             0);
             ended = last;
             going = null;
+            if (last) {
+                loan.giveBack();
+            }
         }
     }
 

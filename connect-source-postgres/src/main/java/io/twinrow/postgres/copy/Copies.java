@@ -14,6 +14,7 @@ import io.twinrow.postgres.catalog.Catalog;
 import io.twinrow.postgres.catalog.CatalogTable;
 import io.twinrow.postgres.catalog.Leaf;
 import io.twinrow.postgres.catalog.Types;
+import io.twinrow.postgres.copy.Copy.Stance;
 import io.twinrow.postgres.server.StrayBytes;
 import io.twinrow.postgres.server.Visibility;
 import io.twinrow.postgres.state.Outlet;
@@ -22,8 +23,6 @@ import io.twinrow.postgres.state.Tables;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -40,9 +39,13 @@ import org.jspecify.annotations.Nullable;
  * under the same epoch. It lasts for as long as its table's progress names it.
  */
 public final class Copies implements AutoCloseable {
-    /** Each has a connection, and holds up to two chunks. With two, a small table need not wait for a huge one. */
-    private static final int MOST_AT_ONCE =
-            Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors()));
+    /**
+     * Small tables go to Kafka together, up to so many. A request costs its clients and the broker time for every topic
+     * that they know, so a request for each table would take time by the square of their number.
+     */
+    private static final int MOST_POISED = 128;
+
+    private static final Duration GATHERING_ENDS_AFTER = Duration.ofMillis(500);
 
     /** How long a child leaves its parents to go first, where the topics keep no order between them anyway. */
     private static final Duration HEAD_START = Duration.ofSeconds(10);
@@ -59,29 +62,19 @@ public final class Copies implements AutoCloseable {
     /** The transactions with changes that were dropped or sent during a copy, until a snapshot is known to see them. */
     private final Set<Long> streamed = new HashSet<>();
 
-    private final Deque<Reader> idle = new ArrayDeque<>();
+    private final Readers readers;
     private Instant startedAt = Instant.MIN;
+    private Instant gathersUntil = Instant.MIN;
     private Instant reportAt = Instant.MIN;
 
-    private static final class Running {
-        final String name;
-        final Copy copy;
-
-        @Nullable
-        Reader reader;
-
-        Running(String name, Copy copy, Reader reader) {
-            this.name = name;
-            this.copy = copy;
-            this.reader = reader;
-        }
-    }
+    private record Running(String name, Copy copy) {}
 
     public Copies(Outlet outlet) {
         this.outlet = outlet;
         tables = outlet.tables();
         queue = new CopyQueue(outlet);
         strays = new Strays(tables);
+        readers = new Readers(outlet.config());
     }
 
     /** Whether the table's copy is this task's, or is about to be. */
@@ -95,7 +88,12 @@ public final class Copies implements AutoCloseable {
 
     /** Whether nothing else may be emitted until the next {@link #step}. */
     public boolean holdsStream() {
-        return !running.isEmpty() && running.values().stream().anyMatch(one -> one.copy.holdsStream());
+        return strongest().holdsStream();
+    }
+
+    /** Whether tables are passing in quick succession, so that the outbox should wait for more. */
+    public boolean isGathering() {
+        return !queue.isEmpty() && Instant.now().isBefore(gathersUntil);
     }
 
     public List<String> notes() {
@@ -178,40 +176,71 @@ public final class Copies implements AutoCloseable {
 
     /** Call it between transactions. See {@link Copy#step}. */
     public void step(Line line, boolean leisurely) throws SQLException {
-        for (TableId id : running.isEmpty() ? List.<TableId>of() : List.copyOf(running.keySet())) {
-            Running now = current(id);
-            if (now != null && (now.copy.holdsStream() || !holdsStream())) {
-                step(id, now, line, leisurely);
-            }
+        if (!running.isEmpty()) {
+            stepRunning(line, leisurely);
         }
         if (!queue.isEmpty() && hasRoom()) {
             Due due = queue.next(line.session(), parentsGoFirst()).orElse(null);
-            if (due != null && !has(due.id()) && !tables.isAwaited(due.id())) {
+            if (due == null) {
+                gathersUntil = Instant.MIN; // Those that are left wait, perhaps for the poised ones.
+            } else if (!has(due.id()) && !tables.isAwaited(due.id())) {
                 start(due, line);
             }
         } else if (queue.isEmpty() && isIdle()) {
-            closeIdle();
+            readers.closeIdle();
         }
     }
 
     @Override
     public void close() {
         List.copyOf(running.keySet()).forEach(this::drop);
-        closeIdle();
+        readers.closeIdle();
     }
 
-    private void closeIdle() {
-        idle.forEach(Reader::close);
-        idle.clear();
+    /** Poised copies may join one that settles. Any other could keep it from ever doing so. */
+    private void stepRunning(Line line, boolean leisurely) throws SQLException {
+        Stance strongest = strongest();
+        boolean poisedWait = !strongest.holdsStream() && isGathering() && poised() < MOST_POISED;
+        for (TableId id : List.copyOf(running.keySet())) {
+            Running now = current(id);
+            Stance stance = now == null ? Stance.ENDED : now.copy.stance();
+            boolean goes =
+                    switch (stance) {
+                        case ENDED -> false;
+                        case READING -> !strongest.holdsStream();
+                        case POISED -> !poisedWait && strongest != Stance.SENDING;
+                        case SETTLING, SENDING -> true;
+                    };
+            if (now != null && goes) {
+                step(id, now, line, leisurely);
+                Stance next = now.copy.stance();
+                if (next != stance) {
+                    strongest = strongest();
+                    if (next == Stance.POISED || next == Stance.ENDED) {
+                        gathersUntil = Instant.now().plus(GATHERING_ENDS_AFTER);
+                    }
+                }
+            }
+        }
+    }
+
+    private Stance strongest() {
+        Stance strongest = Stance.ENDED;
+        for (Running one : running.values()) {
+            Stance stance = one.copy.stance();
+            strongest = stance.compareTo(strongest) > 0 ? stance : strongest;
+        }
+        return strongest;
+    }
+
+    private long poised() {
+        return running.values().stream()
+                .filter(one -> one.copy.stance() == Stance.POISED)
+                .count();
     }
 
     private boolean hasRoom() {
-        return !holdsStream() && busy() < MOST_AT_ONCE;
-    }
-
-    private long busy() {
-        return beginning.size()
-                + running.values().stream().filter(one -> one.reader != null).count();
+        return !holdsStream() && beginning.size() < readers.free() && poised() < MOST_POISED;
     }
 
     private boolean parentsGoFirst() {
@@ -248,11 +277,11 @@ public final class Copies implements AutoCloseable {
 
     private void run(TableProgress table, List<Leaf> filling, boolean resumed) {
         drop(table.table());
-        Reader reader = idle.isEmpty() ? new Reader(outlet.config()) : idle.pop();
+        Readers.Loan loan = readers.lend();
         Copy copy = Own.awaitsSnapshot(table)
-                ? new SnapshotCopy(outlet, reader, table, filling)
-                : new ChunkedCopy(outlet, reader, table, resumed);
-        running.put(table.table(), new Running(table.own(Own.COPY), copy, reader));
+                ? new SnapshotCopy(outlet, loan, table, filling)
+                : new ChunkedCopy(outlet, loan, table, resumed);
+        running.put(table.table(), new Running(table.own(Own.COPY), copy));
     }
 
     private void step(TableId id, Running now, Line line, boolean leisurely) throws SQLException {
@@ -266,14 +295,9 @@ public final class Copies implements AutoCloseable {
             drop(id);
             tables.failed(id, e);
         }
-        if (current(id) == null) {
-            return;
-        }
-        if (now.copy.hasEnded() && now.reader != null) {
-            idle.push(now.reader);
-            now.reader = null;
-        }
-        if (Own.awaitsSnapshot(tables.get(id)) && Instant.now().isAfter(reportAt)) {
+        if (current(id) != null
+                && Own.awaitsSnapshot(tables.get(id))
+                && Instant.now().isAfter(reportAt)) {
             tables.put(tables.get(id).with(now.copy.progress()));
             reportAt = Instant.now().plus(BETWEEN_REPORTS);
         }
@@ -323,9 +347,6 @@ public final class Copies implements AutoCloseable {
         Running dropped = running.remove(id);
         if (dropped != null) {
             dropped.copy.close();
-            if (dropped.reader != null) {
-                dropped.reader.close();
-            }
         }
     }
 }

@@ -12,6 +12,26 @@ interface Copy {
     /** How long to wait before reading again, after the table was found locked or altered. */
     Duration PAUSE = Duration.ofMillis(200);
 
+    /** The most that a {@link Stance#POISED} copy holds, by {@link Extract#weight}. */
+    long LIGHT = 512 << 10;
+
+    /** In the order of their claims on the outbox. */
+    enum Stance {
+        /** Its end is in the journal. */
+        ENDED,
+        READING,
+        /** It has read its last rows, which are few, and has given its reader back. Its next step may send them. */
+        POISED,
+        /** It waits until Kafka has all that was emitted, so the stream must wait too. */
+        SETTLING,
+        /** Nothing else may be emitted until its next step. */
+        SENDING;
+
+        boolean holdsStream() {
+            return this == SETTLING || this == SENDING;
+        }
+    }
+
     /**
      * Hears of a change of the table, as the stream brings it.
      *
@@ -31,11 +51,7 @@ interface Copy {
      */
     void step(Line line, Collection<Long> streamed, boolean leisurely) throws SQLException;
 
-    /** Whether nothing else may be emitted until the next step. */
-    boolean holdsStream();
-
-    /** Whether its end is in the journal, so that it needs its reader no more. */
-    boolean hasEnded();
+    Stance stance();
 
     /** With the rows that are not in the journal yet. */
     CopyProgress progress();

@@ -46,7 +46,7 @@ final class SnapshotCopy implements Copy {
     private static final long BATCH_WEIGHT = 2 << 20;
 
     private final Outlet outlet;
-    private final Reader reader;
+    private final Readers.Loan loan;
     private final TableProgress start;
     private final LogPoint point;
     private final List<Shape.Field> columnsAtStart;
@@ -62,7 +62,7 @@ final class SnapshotCopy implements Copy {
     private @Nullable Future<Optional<Visibility>> opening;
     private @Nullable Visibility visibility;
     private @Nullable Future<Optional<Batch>> reading;
-    private Batch batch = new Batch(Collections.emptyIterator(), false, false);
+    private Batch batch = new Batch(Collections.emptyIterator(), 0, false, false);
     private LongPredicate isRead = leaf -> true;
     private Emitter.@Nullable Transaction draining;
     private Deferred.@Nullable Item nextDeferred;
@@ -85,11 +85,11 @@ final class SnapshotCopy implements Copy {
 
     private record Query(Session.Work<TableReader> start, boolean tombstones) {}
 
-    private record Batch(Iterator<Row> rows, boolean tombstones, boolean last) {}
+    private record Batch(Iterator<Row> rows, long weight, boolean tombstones, boolean last) {}
 
-    SnapshotCopy(Outlet outlet, Reader reader, TableProgress start, List<Leaf> filling) {
+    SnapshotCopy(Outlet outlet, Readers.Loan loan, TableProgress start, List<Leaf> filling) {
         this.outlet = outlet;
-        this.reader = reader;
+        this.loan = loan;
         this.start = start;
         this.filling = filling;
         point = LogPoint.of(outlet.place().generation(), Long.parseLong(start.own(Own.COPY)));
@@ -109,7 +109,7 @@ final class SnapshotCopy implements Copy {
 
     @Override
     public void step(Line line, Collection<Long> streamed, boolean leisurely) throws SQLException {
-        if (leisurely && !holdsStream()) {
+        if (leisurely && !stance().holdsStream()) {
             return;
         }
         if (stage == Stage.OPENING) {
@@ -129,17 +129,19 @@ final class SnapshotCopy implements Copy {
                             Map.of(Own.COPY, start.own(Own.COPY)),
                             outlet.place().lsn());
             stage = Stage.ENDED;
+            loan.giveBack();
         }
     }
 
     @Override
-    public boolean holdsStream() {
-        return draining != null || stage == Stage.SETTLING;
-    }
-
-    @Override
-    public boolean hasEnded() {
-        return stage == Stage.ENDED;
+    public Stance stance() {
+        return switch (stage) {
+            case OPENING -> Stance.READING;
+            case ROWS -> isLastAndLight() ? Stance.POISED : Stance.READING;
+            case CHANGES -> draining != null ? Stance.SENDING : Stance.READING;
+            case SETTLING -> Stance.SETTLING;
+            case ENDED -> Stance.ENDED;
+        };
     }
 
     @Override
@@ -150,9 +152,18 @@ final class SnapshotCopy implements Copy {
     @Override
     public void close() {
         deferred.close();
+        loan.close();
+    }
+
+    private boolean isLastAndLight() {
+        return batch.last() && batch.weight() <= LIGHT;
     }
 
     private void open(Line line, Collection<Long> streamed) throws SQLException {
+        Reader reader = loan.reader();
+        if (reader == null) {
+            return;
+        }
         if (opening == null && Instant.now().isAfter(openAt)) {
             Extract now = Extract.of(outlet.tables(), start.table(), line);
             if (!filling.isEmpty() && !(now.shape().fields().equals(columnsAtStart) && stillHasItsLeaves())) {
@@ -173,7 +184,7 @@ final class SnapshotCopy implements Copy {
                         ? shape.leaves(false)
                         : filling.stream().map(Leaf::oid).collect(toSet());
                 isRead = leaf -> shape.byRoot() || read.contains(leaf);
-                reading = reader.proceed(session -> Optional.of(nextBatch()));
+                reading = reader.proceed(session -> Optional.of(nextBatch(reader)));
                 mark = line.session().mark();
                 outlet.place().reachTo(mark);
                 stage = Stage.ROWS;
@@ -213,12 +224,13 @@ final class SnapshotCopy implements Copy {
     }
 
     /** On the reader's thread. The locks go with the last row, and do not wait for Kafka. */
-    private Batch nextBatch() throws SQLException {
+    private Batch nextBatch(Reader reader) throws SQLException {
         Query query = queries.element();
         TableReader from = source == null ? query.start().run() : source;
         source = from;
         List<Row> read = new ArrayList<>();
-        for (long weight = 0; weight < BATCH_WEIGHT && source != null; ) {
+        long weight = 0;
+        while (weight < BATCH_WEIGHT && source != null) {
             Row row = from.next();
             if (row == null) {
                 source = null;
@@ -231,14 +243,19 @@ final class SnapshotCopy implements Copy {
         if (queries.isEmpty()) {
             reader.end();
         }
-        return new Batch(read.iterator(), query.tombstones(), queries.isEmpty());
+        return new Batch(read.iterator(), weight, query.tombstones(), queries.isEmpty());
     }
 
     private void sendRows() throws SQLException {
         Extract now = requireNonNull(extract);
         if (!batch.rows().hasNext() && reading != null && reading.isDone()) {
             batch = Reader.result(reading).orElseThrow(() -> new Reader.GaveWay("it was altered during its copy"));
-            reading = batch.last() ? null : reader.proceed(session -> Optional.of(nextBatch()));
+            Reader reader = requireNonNull(loan.reader());
+            reading = batch.last() ? null : reader.proceed(session -> Optional.of(nextBatch(reader)));
+            if (isLastAndLight()) {
+                loan.giveBack();
+                return;
+            }
         }
         Emitter.Transaction out = outlet.emitter().begin();
         while (outlet.outbox().hasRoom() && batch.rows().hasNext()) {
