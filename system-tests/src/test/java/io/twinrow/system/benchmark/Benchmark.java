@@ -44,6 +44,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--warm-up", description = "Changes that each worker replicates before its first run.")
     private int warmUp = 1_000_000;
 
+    @Option(names = "--heap", description = "The heap of Twinrow's workers.")
+    private String heap = "512m";
+
     @Option(names = "--out", description = "The folder for results.csv, report.md and chart.svg.")
     private Path out = Path.of("target", "benchmark");
 
@@ -70,7 +73,7 @@ public final class Benchmark implements Callable<Integer> {
         Results results = new Results(out, append || reportOnly);
         int status = 0;
         if (!reportOnly) {
-            try (Servers servers = new Servers(profile ? Optional.of(out) : Optional.empty())) {
+            try (Servers servers = new Servers(heap, profile ? Optional.of(out) : Optional.empty())) {
                 for (Scenario scenario : scenarios) {
                     try {
                         for (int size : sizes.containsKey(scenario) ? List.of(sizes.get(scenario)) : scenario.sizes()) {

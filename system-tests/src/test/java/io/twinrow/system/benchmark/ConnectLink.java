@@ -8,6 +8,8 @@ import io.twinrow.system.harness.TestWorker;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
@@ -33,6 +35,8 @@ final class ConnectLink implements Link {
             "use.reduction.buffer", "true",
             "dialect.postgres.unnest.insert.enabled", "true",
             "consumer.override.max.poll.records", "5000");
+
+    private static final int TOPICS_PER_REQUEST = 1000;
 
     private final String prefix = Cluster.uniqueName("run");
     private final Admin admin;
@@ -85,10 +89,11 @@ final class ConnectLink implements Link {
                 : workload.tables().stream()
                         .map(table -> prefix + ".public." + table)
                         .toList();
-        result(admin.createTopics(topics.stream()
-                        .map(topic -> new NewTopic(topic, workload.partitions(), (short) 1))
-                        .toList())
-                .all());
+        inRequests(topics)
+                .forEach(some -> result(admin.createTopics(some.stream()
+                                .map(topic -> new NewTopic(topic, workload.partitions(), (short) 1))
+                                .toList())
+                        .all()));
         Await.until(
                 "the broker to know the topics",
                 () -> result(admin.listTopics().names()).containsAll(topics));
@@ -146,7 +151,13 @@ final class ConnectLink implements Link {
     public void remove() {
         source.close();
         sink.close();
-        result(admin.deleteTopics(topics).all());
+        inRequests(topics).forEach(some -> result(admin.deleteTopics(some).all()));
+    }
+
+    /** A broker refuses to create or delete very many at once. */
+    private static Stream<List<String>> inRequests(List<String> topics) {
+        return IntStream.iterate(0, from -> from < topics.size(), from -> from + TOPICS_PER_REQUEST)
+                .mapToObj(from -> topics.subList(from, Math.min(topics.size(), from + TOPICS_PER_REQUEST)));
     }
 
     private void await(String what, BooleanSupplier condition) {

@@ -43,11 +43,6 @@ enum Contender {
         };
     }
 
-    /** Only Twinrow is held to a small heap. */
-    String heap() {
-        return isTwinrow() ? "512m" : "2g";
-    }
-
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');

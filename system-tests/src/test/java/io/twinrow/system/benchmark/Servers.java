@@ -43,6 +43,7 @@ final class Servers implements AutoCloseable {
     private static final Jvm JVM =
             Jvm.kafka().with("-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20", "-XX:InitiatingHeapOccupancyPercent=35");
 
+    private final String twinrowsHeap;
     private final Optional<Path> profiles;
     private final Map<Contender, TestWorker> workers = new EnumMap<>(Contender.class);
     private final Path kafkaData = Cluster.FOLDER.resolve("kafka");
@@ -52,7 +53,8 @@ final class Servers implements AutoCloseable {
     private final Admin admin;
     private final Delay delay;
 
-    Servers(Optional<Path> profiles) throws IOException {
+    Servers(String twinrowsHeap, Optional<Path> profiles) throws IOException {
+        this.twinrowsHeap = twinrowsHeap;
         this.profiles = profiles;
         broker = new Broker(kafkaData, Cluster.FOLDER.resolve("broker.log"), JVM.with("-Xms1g", "-Xmx1g"), Map.of());
         broker.process().launch();
@@ -123,7 +125,8 @@ final class Servers implements AutoCloseable {
 
     private TestWorker startWorker(Contender contender) {
         Path debezium = Path.of("target", "debezium").toAbsolutePath();
-        Jvm jvm = JVM.with("-Xms" + contender.heap(), "-Xmx" + contender.heap(), "-Xlog:gc:file=" + gcLog(contender));
+        String heap = contender.isTwinrow() ? twinrowsHeap : "2g";
+        Jvm jvm = JVM.with("-Xms" + heap, "-Xmx" + heap, "-Xlog:gc:file=" + gcLog(contender));
         if (profiles.isPresent()) {
             jvm = jvm.with("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints");
         }
