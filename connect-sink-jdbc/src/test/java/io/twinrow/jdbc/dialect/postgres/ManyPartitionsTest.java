@@ -76,6 +76,35 @@ class ManyPartitionsTest {
         rig.expectCount(Counter.MISSING_ROWS, 0);
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            quoteCharacter = '"',
+            value = {
+                "integer, n - 400",
+                "numeric, n * 1.5",
+                "date, date '2020-01-01' + n",
+                "text, \"'it''s, (' || to_char(n, 'FM0000')\""
+            })
+    void rowsThatLieCloseTogetherInRangesShareAStatement(String type, String value) {
+        db.execute(
+                "CREATE FUNCTION value(n int) RETURNS " + type + " RETURN " + value,
+                "CREATE TABLE t (id " + type + " PRIMARY KEY, v text) PARTITION BY RANGE (id)",
+                "CREATE TABLE p0 PARTITION OF t FOR VALUES FROM (MINVALUE) TO (value(10))",
+                "DO $$ BEGIN FOR n IN 1.." + PARTITIONS + " LOOP EXECUTE format('CREATE TABLE p%s PARTITION OF t"
+                        + " FOR VALUES FROM (value(%s)) TO (value(%s))', n, n * 10, n * 10 + 10); END LOOP; END $$",
+                "INSERT INTO t SELECT value(n), 'a' FROM generate_series(0, 999) n");
+        List<String> ids = db.query("SELECT id FROM t ORDER BY md5(id::text)");
+        Feed t = rig.feed("t", Rig.ID, "id " + type, "v text").update(ids.get(0) + "|a", ids.get(0) + "|a");
+        rig.drain();
+        db.reset();
+
+        ids.forEach(id -> t.update(id + "|a", id + "|b"));
+
+        rig.expectRows(ids.stream().map(id -> id + "|b").toArray(String[]::new));
+        assertThat(db.highestReading).isEqualTo(100);
+        assertThat(db.statements).isLessThan(25);
+    }
+
     @Test
     void identicalRowsNullsAndOddTextsAreFoundInSubpartitions() {
         create("id text", "LIST");
