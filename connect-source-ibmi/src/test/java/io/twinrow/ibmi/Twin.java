@@ -132,8 +132,6 @@ final class Twin {
 
     private static Object identity(Change change, Row row) {
         Layout layout = change.layout();
-        return layout.key().trusted()
-                ? row.project(layout.indexesOf(layout.key().columns()))
-                : row;
+        return layout.key().trusted() ? row.project(layout.keyIndexes()) : row;
     }
 }

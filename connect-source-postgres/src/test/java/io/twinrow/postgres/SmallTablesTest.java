@@ -2,8 +2,10 @@ package io.twinrow.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.twinrow.common.notice.TableState;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,12 +27,8 @@ class SmallTablesTest {
     @Test
     void theirRowsGoToKafkaTogether() {
         int batches = 0;
-        for (rig.start();
-                rig.changes.stream()
-                                .map(change -> change.layout().table())
-                                .distinct()
-                                .count()
-                        < TABLES; ) {
+        rig.start();
+        while (tablesSent() < TABLES) {
             int before = rig.changes.size();
             rig.until("rows come", () -> rig.changes.size() > before);
             batches++;
@@ -64,6 +62,28 @@ class SmallTablesTest {
         }
 
         rig.awaitExact(NAMES);
+    }
+
+    @Test
+    void skippedTruncatesOfAnotherTableKeepNoneBack() {
+        rig.sql("CREATE TABLE a_scratch (id int PRIMARY KEY)").set("skipped.operations", "t");
+
+        try (var writer = new Writer(rig.db, i -> "TRUNCATE a_scratch")) {
+            rig.start()
+                    .until(
+                            "the tables have come",
+                            () -> Stream.of(NAMES).allMatch(name -> rig.state(name) == TableState.STREAMING));
+            assertThat(writer.transactions()).isPositive();
+        }
+
+        rig.awaitExact(NAMES);
+    }
+
+    private long tablesSent() {
+        return rig.changes.stream()
+                .map(change -> change.layout().table())
+                .distinct()
+                .count();
     }
 
     private static Rig untilBegun(Rig rig, int copies) {

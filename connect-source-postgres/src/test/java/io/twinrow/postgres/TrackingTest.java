@@ -312,11 +312,7 @@ class TrackingTest {
         for (Change change : rig.changesOf(table)) {
             if (change.operation() != Operation.TRUNCATE && !versionOf(change).equals(RowVersion.UNTRACKED)) {
                 Row row = change.after() != null ? change.after() : change.before();
-                RowVersion earlier = sent.put(
-                        VersionKey.of(
-                                row,
-                                change.layout().indexesOf(change.layout().key().columns())),
-                        versionOf(change));
+                RowVersion earlier = sent.put(VersionKey.of(row, change.layout().keyIndexes()), versionOf(change));
                 assertThat(versionOf(change)).isGreaterThan(Objects.requireNonNullElse(earlier, RowVersion.UNTRACKED));
             }
         }

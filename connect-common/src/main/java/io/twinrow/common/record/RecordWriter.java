@@ -34,7 +34,7 @@ public final class RecordWriter {
         valueSchema = Envelope.valueSchema(source, layout, names);
         keySchema = Envelope.keySchema(source, layout, names);
         rowSchema = valueSchema.field(Envelope.AFTER).schema();
-        keyColumns = layout.indexesOf(layout.key().columns());
+        keyColumns = layout.keyIndexes();
         inOldImage = new boolean[layout.columns().size()];
         for (int column : layout.indexesOf(layout.oldImage())) {
             inOldImage[column] = true;

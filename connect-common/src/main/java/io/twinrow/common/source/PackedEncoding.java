@@ -18,9 +18,7 @@ final class PackedEncoding implements Encoding {
     PackedEncoding(SourceId source, Layout layout, Packer.Outlet[] outlets, boolean pinned) {
         this.outlets = outlets;
         table = new PackedTable(source, layout);
-        keyColumns = pinned || outlets.length == 1
-                ? new int[0]
-                : layout.indexesOf(layout.key().columns());
+        keyColumns = pinned || outlets.length == 1 ? new int[0] : layout.keyIndexes();
     }
 
     @Override

@@ -10,7 +10,7 @@ final class RowKey {
     private final int[] columns;
 
     RowKey(Layout layout) {
-        columns = layout.indexesOf(layout.key().columns());
+        columns = layout.keyIndexes();
     }
 
     /** The words that name a change's row in a message; empty if it has no key. */

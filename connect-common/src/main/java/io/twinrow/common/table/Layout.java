@@ -43,6 +43,10 @@ public record Layout(TableId table, List<Column> columns, Key key, List<String> 
         throw new IllegalArgumentException(table + " has no column " + column);
     }
 
+    public int[] keyIndexes() {
+        return indexesOf(key.columns());
+    }
+
     public int[] indexesOf(List<String> names) {
         if (names.size() <= FEW) {
             int[] few = new int[names.size()];

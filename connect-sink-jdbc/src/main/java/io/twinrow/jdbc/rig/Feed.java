@@ -191,7 +191,7 @@ public final class Feed {
     public Feed update(String from, String to) {
         Row before = row(from);
         Row after = row(to);
-        int[] key = layout.indexesOf(layout.key().columns());
+        int[] key = layout.keyIndexes();
         LogPoint point = nextPoint();
         if (before.project(key).equals(after.project(key))) {
             return send(

@@ -76,10 +76,7 @@ public final class Topics {
                         || layout.wholeTransactions()
                         || layout.key().columns().isEmpty()
                 ? 0
-                : Math.floorMod(
-                        RowValues.hash(
-                                0, row.project(layout.indexesOf(layout.key().columns()))),
-                        partitionCount);
+                : Math.floorMod(RowValues.hash(0, row.project(layout.keyIndexes())), partitionCount);
         PackedTable table = tables.computeIfAbsent(
                 List.of(change.provenance().source(), layout),
                 unused -> new PackedTable(change.provenance().source(), layout));

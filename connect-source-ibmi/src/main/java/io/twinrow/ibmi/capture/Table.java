@@ -126,6 +126,6 @@ final class Table {
     }
 
     private static int[] keyOf(CapturedMember member) {
-        return member.layout().indexesOf(member.layout().key().columns());
+        return member.layout().keyIndexes();
     }
 }

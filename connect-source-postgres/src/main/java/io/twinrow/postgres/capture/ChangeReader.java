@@ -310,7 +310,7 @@ final class ChangeReader {
             tables.truncated(id, leaves, begin.xid());
             String origin = options.skips(Operation.TRUNCATE) ? null : originOf(id);
             if (origin == null || leaves.isEmpty()) {
-                copies.unsettle();
+                copies.unsettle(id);
                 return null;
             }
             if (shape.isPartitioned()
@@ -399,7 +399,7 @@ final class ChangeReader {
             return false;
         }
         Row after = change.after().filledFrom(change.before());
-        int[] key = change.layout().indexesOf(change.layout().key().columns());
+        int[] key = change.layout().keyIndexes();
         return !after.isComplete() && !change.before().project(key).agreesWith(after.project(key));
     }
 }

@@ -123,7 +123,7 @@ final class StreamFeed implements Feed {
             link.close();
             link = null;
         }
-        copies.unsettle();
+        copies.unsettleAll();
     }
 
     @Override

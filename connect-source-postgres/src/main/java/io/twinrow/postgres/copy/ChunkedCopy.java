@@ -101,7 +101,7 @@ final class ChunkedCopy implements Copy {
         if (change.after() != null) {
             Row after =
                     change.before() == null ? change.after() : change.after().filledFrom(change.before());
-            sieve.set(hash(after, layout.indexesOf(layout.key().columns())));
+            sieve.set(hash(after, layout.keyIndexes()));
         }
         if (coming != null && !isIn(layout, coming.extract.layout())) {
             coming = null;
@@ -137,7 +137,7 @@ final class ChunkedCopy implements Copy {
         if (going != null) {
             return going.rows().hasNext() ? Stance.SENDING : Stance.SETTLING;
         }
-        if (coming != null && coming.chunk != null && coming.chunk.isLastAndLight()) {
+        if (coming != null && coming.chunk != null && coming.chunk.isLastAndLight() && sieve.isEmpty()) {
             return Stance.POISED;
         }
         return ended ? Stance.ENDED : Stance.READING;
@@ -208,14 +208,8 @@ final class ChunkedCopy implements Copy {
             next = !tombstones && extract.hasTombstones(start.epoch()) ? TOMBSTONES : "";
             limit = MOST_ROWS;
         }
-        return Optional.of(new Chunk(
-                visibility,
-                reader.session().mark(),
-                tombstones,
-                next,
-                weight,
-                layout.indexesOf(layout.key().columns()),
-                rows));
+        return Optional.of(
+                new Chunk(visibility, reader.session().mark(), tombstones, next, weight, layout.keyIndexes(), rows));
     }
 
     private void meet(Coming next, Line line, Collection<Long> streamed) throws SQLException {
@@ -243,7 +237,7 @@ final class ChunkedCopy implements Copy {
                     next.extract,
                     chunk,
                     chunk.rows(),
-                    layout.indexesOf(layout.key().columns()),
+                    layout.keyIndexes(),
                     outlet.emitter().begin(),
                     System.currentTimeMillis());
             boolean first = done.watermark().isEmpty() && !resumed && !sentChanges;

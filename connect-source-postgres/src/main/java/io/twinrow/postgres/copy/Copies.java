@@ -127,7 +127,14 @@ public final class Copies implements AutoCloseable {
     }
 
     /** See {@link Copy#unsettle}. */
-    public void unsettle() {
+    public void unsettle(TableId table) {
+        Running now = running.get(table);
+        if (now != null) {
+            now.copy.unsettle();
+        }
+    }
+
+    public void unsettleAll() {
         running.values().forEach(one -> one.copy.unsettle());
     }
 

@@ -20,7 +20,7 @@ interface Copy {
         /** Its end is in the journal. */
         ENDED,
         READING,
-        /** It has read its last rows, which are few, and has given its reader back. Its next step may send them. */
+        /** It has read its last rows, which are few, and holds nothing else: no reader and no changes. Its next step may send them. */
         POISED,
         /** It waits until Kafka has all that was emitted, so the stream must wait too. */
         SETTLING,

@@ -61,6 +61,10 @@ final class Deferred implements AutoCloseable {
         spool.add(ByteBuffer.wrap(bytes.toByteArray()));
     }
 
+    boolean isUnused() {
+        return model == null;
+    }
+
     @Nullable
     Item poll() {
         ByteBuffer bytes = spool.poll();

@@ -137,7 +137,7 @@ final class SnapshotCopy implements Copy {
     public Stance stance() {
         return switch (stage) {
             case OPENING -> Stance.READING;
-            case ROWS -> isLastAndLight() ? Stance.POISED : Stance.READING;
+            case ROWS -> isLastAndLight() && deferred.isUnused() ? Stance.POISED : Stance.READING;
             case CHANGES -> draining != null ? Stance.SENDING : Stance.READING;
             case SETTLING -> Stance.SETTLING;
             case ENDED -> Stance.ENDED;

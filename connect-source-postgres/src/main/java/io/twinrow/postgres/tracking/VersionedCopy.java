@@ -31,7 +31,7 @@ public final class VersionedCopy {
         this.id = id;
         this.layout = layout;
         columns = IntStream.range(0, layout.columns().size()).toArray();
-        key = layout.indexesOf(layout.key().columns());
+        key = layout.keyIndexes();
     }
 
     /** Null unless the table is tracked. */

@@ -75,7 +75,7 @@ public final class VersionedStream implements AutoCloseable {
         if (table == null) {
             return change;
         }
-        int[] key = change.layout().indexesOf(change.layout().key().columns());
+        int[] key = change.layout().keyIndexes();
         Row before = change.before();
         Row after = change.after();
         String oldKey = before == null ? null : VersionKey.of(before, key);
