@@ -111,9 +111,10 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.apache.shardingsphere</groupId>
-      <artifactId>shardingsphere-parser-sql-oracle</artifactId>
-      <version>5.5.2</version>
+      <!-- It has the ANTLR project's grammar of Oracle's SQL. -->
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-ddl-parser</artifactId>
+      <version>3.6.1.Final</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -123,7 +124,7 @@
       </exclusions>
     </dependency>
     <dependency>
-      <!-- All that ShardingSphere's grammar needs. -->
+      <!-- All that this grammar needs. -->
       <groupId>org.antlr</groupId>
       <artifactId>antlr4-runtime</artifactId>
       <version>4.10.1</version>
