@@ -52,11 +52,12 @@ record Pruning(Sql sql, List<PostgresColumn> columns, List<Integer> keys, int mo
             JOIN pg_attribute ON attrelid = relid AND attnum = partattrs[0]
             WHERE NOT isleaf AND (SELECT count(*) FROM pg_partition_tree(?::oid)) > ? GROUP BY 1 ORDER BY 2""";
 
+    /** It passes over bounds with a backslash, which a setting may have doubled. */
     private static final String BOUNDS = """
             SELECT array_agg(bound ORDER BY bound)::text FROM (
                 SELECT relkind, %s AS bound FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid, regexp_match(
                     pg_get_expr(relpartbound, 0), '^FOR VALUES FROM [(](?:''((?:[^'']|'''')*)''|([0-9][0-9.]*))[,)]') found
-                WHERE inhparent = ?::oid AND found IS NOT NULL) parts
+                WHERE inhparent = ?::oid AND strpos(coalesce(found[1], found[2]), chr(92)) = 0) parts
             HAVING bool_and(relkind <> 'p')""";
 
     /** The remainder by which the server chooses a partition. It only sorts rows here. */
@@ -94,7 +95,8 @@ record Pruning(Sql sql, List<PostgresColumn> columns, List<Integer> keys, int mo
                 columns,
                 keys.stream().map(Key::place).toList(),
                 keys.get(0).modulus,
-                sortsAsItsValuesDo(first)
+                // An enum is not hashable, and its labels can be renamed.
+                first.hashable() && sortsAsItsValuesDo(first)
                         ? sql.texts(query, table.oid()).stream().findFirst()
                         : Optional.empty());
     }

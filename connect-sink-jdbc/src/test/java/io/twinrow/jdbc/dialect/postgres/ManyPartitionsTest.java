@@ -106,6 +106,20 @@ class ManyPartitionsTest {
     }
 
     @Test
+    void boundsWithBackslashesDoNoHarmWhereTheServerDoublesThem() {
+        db.execute(
+                "CREATE TABLE t (id jsonb PRIMARY KEY, v text) PARTITION BY RANGE (id)",
+                "DO $$ BEGIN FOR n IN 100.." + (100 + PARTITIONS)
+                        + " LOOP EXECUTE format('CREATE TABLE p%s PARTITION OF t"
+                        + " FOR VALUES FROM (%L) TO (%L)', n, to_jsonb('\"' || n), to_jsonb('\"' || n + 1)); END LOOP;"
+                        + " EXECUTE format('ALTER DATABASE %I SET standard_conforming_strings = off', current_database()); END $$");
+
+        rig.feed("t", Rig.ID, "id jsonb", "v text").insert("\"\\\"150\"|a");
+
+        rig.expectRows("\"\\\"150\"|a");
+    }
+
+    @Test
     void identicalRowsNullsAndOddTextsAreFoundInSubpartitions() {
         create("id text", "LIST");
         db.execute(
