@@ -50,7 +50,6 @@ final class TwinTable {
      * The table as it was last looked at.
      *
      * @param effective as the sink's writes meet it: without its foreign keys, if they are quiet
-     *
      */
     record Description(
             TargetTable declared,
@@ -93,6 +92,10 @@ final class TwinTable {
         if (!current.columns().equals(state.columns())) {
             forgetDescription();
         }
+        adopt(current);
+    }
+
+    private void adopt(TwinState current) {
         state = current;
         hasState = true;
         stagingTwin = null;
@@ -137,14 +140,18 @@ final class TwinTable {
         if (!next.equals(state)) {
             target.progress().save(twin, next);
         }
-        // Only another task's columns tell of DDL that this one has not seen.
-        Description current = description;
-        locked(next);
-        description = current;
+        if (!next.columns().equals(state.columns())) {
+            forgetLayouts(); // The description stands, since this task has seen its own DDL.
+        }
+        adopt(next);
     }
 
     void forgetDescription() {
         description = null;
+        forgetLayouts();
+    }
+
+    private void forgetLayouts() {
         bound.clear();
         fits.clear();
         allowedOrigins.clear();

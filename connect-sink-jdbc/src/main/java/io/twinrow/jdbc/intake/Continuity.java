@@ -61,6 +61,10 @@ public final class Continuity {
             this.stored = stored;
             topicId = stored.topicId();
         }
+
+        boolean isStored() {
+            return !rereads && next == stored.next() && Objects.equals(topicId, stored.topicId());
+        }
     }
 
     public Continuity(String sink, Partitions partitions, SharedTarget target, SafeOffsets safe) {
@@ -150,6 +154,9 @@ public final class Continuity {
     public Map<TopicPartition, Place> advance(ToLongFunction<TopicPartition> firstPending) {
         Map<TopicPartition, Place> advanced = new HashMap<>();
         cursors.forEach((partition, cursor) -> {
+            if (cursor.isStored()) {
+                return;
+            }
             var done = new Place(Math.min(cursor.next, firstPending.applyAsLong(partition)), cursor.topicId);
             if (cursor.rereads || !done.equals(cursor.stored)) {
                 cursor.rereads = false;

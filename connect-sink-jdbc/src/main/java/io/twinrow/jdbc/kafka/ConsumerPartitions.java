@@ -26,6 +26,9 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 public final class ConsumerPartitions implements Partitions {
     private static final Duration BRIEFLY = Duration.ofSeconds(1);
 
+    /** Even a poll that finds nothing visits every topic, so with thousands there must be fewer polls. */
+    private static final int TOPICS_PER_MILLISECOND = 200;
+
     private final SinkTaskContext context;
     private final Consumer<?, ?> consumer;
     private final Metadata metadata;
@@ -72,7 +75,7 @@ public final class ConsumerPartitions implements Partitions {
 
     @Override
     public void wakeIn(Duration time) {
-        context.timeout(time.toMillis());
+        context.timeout(time.toMillis() + metadata.topicIds().size() / TOPICS_PER_MILLISECOND);
     }
 
     @Override

@@ -2,15 +2,24 @@ package io.twinrow.jdbc.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.Metadata;
 import org.apache.kafka.clients.consumer.MockConsumer;
 import org.apache.kafka.clients.consumer.OffsetResetStrategy;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.internals.ClusterResourceListeners;
+import org.apache.kafka.common.utils.LogContext;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ConsumerPartitionsTest {
     private static final TopicPartition HELD = new TopicPartition("held", 0);
@@ -31,11 +40,23 @@ class ConsumerPartitionsTest {
         assertThat(worker.paused).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, 5", "199, 5", "10000, 55"})
+    void pollsAreFewerWithThousandsOfTopics(int topics, long timeoutMs) {
+        var worker = new Worker();
+        IntStream.range(0, topics).forEach(n -> worker.consumer.topics.put("t" + n, Uuid.randomUuid()));
+
+        new ConsumerPartitions(worker).wakeIn(Duration.ofMillis(5));
+
+        assertThat(worker.timeoutMs).isEqualTo(timeoutMs);
+    }
+
     /** Like Connect, it remembers the pause of a partition that is revoked and handed back. */
     static final class Worker implements SinkTaskContext {
         final Set<TopicPartition> assigned = new HashSet<>();
         final Set<TopicPartition> paused = new HashSet<>();
-        final Object consumer = new Client();
+        final Client consumer = new Client();
+        long timeoutMs;
 
         @Override
         public Set<TopicPartition> assignment() {
@@ -65,7 +86,9 @@ class ConsumerPartitionsTest {
         public void offset(TopicPartition partition, long offset) {}
 
         @Override
-        public void timeout(long timeoutMs) {}
+        public void timeout(long timeoutMs) {
+            this.timeoutMs = timeoutMs;
+        }
 
         @Override
         public void requestCommit() {}
@@ -74,7 +97,13 @@ class ConsumerPartitionsTest {
     /** It has the fields that are looked for in a real consumer. */
     static final class Client extends MockConsumer<Object, Object> {
         final Object delegate = this;
-        final Object metadata = null;
+        final Map<String, Uuid> topics = new HashMap<>();
+        final Metadata metadata = new Metadata(0, 0, 0, new LogContext(), new ClusterResourceListeners()) {
+            @Override
+            public Map<String, Uuid> topicIds() {
+                return topics;
+            }
+        };
 
         Client() {
             super(OffsetResetStrategy.EARLIEST);
