@@ -95,6 +95,7 @@ class RebuiltIdentitiesTest {
             TERADATA; INSERT INTO dbc.indicesv VALUES ('public', 'orders', 'N');               hash index
             TERADATA; INSERT INTO dbc.triggersv VALUES ('public', 'orders', 'x', 'N');         a trigger
             TERADATA; INSERT INTO dbc.joinindicesv VALUES ('public', 'orders');                join index
+            TERADATA; GRANT TRUNCATE ON orders TO PUBLIC;                                      the right T
             TERADATA; ALTER TABLE orders ADD FOREIGN KEY (id) REFERENCES parent NOT VALID;     foreign key
             """)
     void whereSomethingWouldBeLostTheUserGetsStepsThatWork(Vendor vendor, String setUp, String reason)
@@ -114,6 +115,33 @@ class RebuiltIdentitiesTest {
                 .results()
                 .forEach(statement -> db.execute(statement.group()));
         assertMoved();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            REDSHIFT | ALTER TABLE orders ADD line int DEFAULT identity(1, 2, '1,1')  | another of its identities
+            TERADATA | ALTER TABLE orders ADD "VALIDTIME" daterange                   | it is temporal
+            """)
+    void aColumnThatACopyWouldSpoilLeavesTheMoveToTheUser(Vendor vendor, String column, String reason)
+            throws Exception {
+        create(vendor);
+        db.behindTheScenes("CREATE FUNCTION identity(int, int, text) RETURNS int RETURN 1", column);
+
+        Plan plan = cutover.move(30);
+
+        assertThat(plan.steps()).isEmpty();
+        assertThat(plan.byHand()).singleElement().asString().contains(reason);
+    }
+
+    @Test
+    void soDoesAUserWhoCannotSeeEveryGrant() throws Exception {
+        create(Vendor.REDSHIFT);
+        db.respell(" FROM pg_user ", " FROM (SELECT usename, false AS usesuper FROM pg_user) plain ");
+
+        Plan plan = cutover.move(30);
+
+        assertThat(plan.steps()).isEmpty();
+        assertThat(plan.byHand()).singleElement().asString().contains("only a superuser");
     }
 
     private void create(Vendor vendor) {
