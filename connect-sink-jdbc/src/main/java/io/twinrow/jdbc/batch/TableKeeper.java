@@ -240,7 +240,7 @@ final class TableKeeper {
             epochs.enter(table, step);
         }
         if (catalog.ddlCommits() && allowed.stream().anyMatch(Alteration.Rename.class::isInstance)) {
-            renameInTheOpen(table, allowed, plan.known());
+            renameInTheOpen(table, allowed, plan);
         } else if (!catalog.ddlCommits()
                 && allowed.stream()
                         .anyMatch(one -> one instanceof Alteration.Retype retype && retype.replacesValues())) {
@@ -270,16 +270,14 @@ final class TableKeeper {
         }
     }
 
-    /** Refills go first, since a settled renaming is not planned again. */
-    private void renameInTheOpen(TwinTable table, List<Alteration> alterations, KnownColumns next) throws SQLException {
-        List<Alteration> refills =
-                alterations.stream().filter(Alteration.Refill.class::isInstance).toList();
-        List<Alteration> others =
-                alterations.stream().filter(one -> !refills.contains(one)).toList();
-        run(table, catalog.alter(table.describe(), refills));
-        var renaming = Renaming.of(table.describe(), others, next);
+    /** The new names prove no later statement, such as one that fills or widens a column. */
+    private void renameInTheOpen(TwinTable table, List<Alteration> alterations, Evolution.Plan plan)
+            throws SQLException {
+        List<String> statements = catalog.alter(table.describe(), alterations);
+        var renaming =
+                Renaming.of(table.describe(), alterations, statements.size() == 1 ? plan.known() : plan.renamed());
         table.save(table.state().with(table.state().columns().with(renaming)));
-        run(table, catalog.alter(table.describe(), others));
+        run(table, statements);
     }
 
     private ReplicationException refusal(TwinTable table, Evolution.Plan plan) throws SQLException {

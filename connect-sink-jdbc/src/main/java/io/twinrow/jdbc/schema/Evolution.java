@@ -36,10 +36,16 @@ public final class Evolution {
     /**
      * What to do, and what to remember afterwards.
      *
+     * @param renamed what to remember once the renames are made, from which the other steps would be planned again
      * @param traceless whether the target's column names would not show that the renames were made by hand
      * @param newKey the primary key to add once the rows are in; empty for none
      */
-    public record Plan(List<Alteration> alterations, KnownColumns known, boolean traceless, List<String> newKey) {}
+    public record Plan(
+            List<Alteration> alterations,
+            KnownColumns known,
+            KnownColumns renamed,
+            boolean traceless,
+            List<String> newKey) {}
 
     private Evolution(
             KnownColumns known, Change change, TargetTable target, boolean replacesRows, boolean keepsDeletedRows) {
@@ -118,13 +124,13 @@ public final class Evolution {
         boolean numbered = KnownColumns.isNumbered(change.layout());
         boolean tellsLess = change.provenance().isSketch() && !known.live().isEmpty();
         Plan plan = tellsLess || (numbered && known.seenAt().isAfter(change.position()))
-                ? new Plan(List.of(), known, false, List.of())
+                ? new Plan(List.of(), known, known, false, List.of())
                 : evolution.follow();
         List<Alteration> all = new ArrayList<>(plan.alterations());
         ownColumns.stream()
                 .filter(own -> target.find(own.name()).isEmpty())
                 .forEach(own -> all.add(new Alteration.Add(own)));
-        return new Plan(all, plan.known(), plan.traceless(), plan.newKey());
+        return new Plan(all, plan.known(), plan.renamed(), plan.traceless(), plan.newKey());
     }
 
     private Plan follow() {
@@ -148,12 +154,18 @@ public final class Evolution {
             moves.put(former.name(), name);
             dropped.add(former.dropped(renumbered ? 0 : former.number(), name));
         }
+        KnownColumns renamed = known.renamed(moves);
         moves.entrySet()
                 .removeIf(move -> move.getKey().equals(move.getValue()) || isMade(move.getKey(), move.getValue()));
         rename(moves);
         columns.forEach(column -> follow(column, current(column.name(), moves)));
         dropped.forEach(former -> current(former.name(), moves).ifPresent(column -> relaxDropped(former, column)));
-        return new Plan(alterations, remember(dropped), moves.values().stream().anyMatch(moves::containsKey), newKey());
+        return new Plan(
+                alterations,
+                remember(dropped),
+                renamed,
+                moves.values().stream().anyMatch(moves::containsKey),
+                newKey());
     }
 
     /** Only a key that the source has just gained: a table that the user made without one stays so. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,10 @@ public record KnownColumns(
             return new Known(newNumber, newName, sqlType, nullable, fill, 0);
         }
 
+        private Known renamed(String newName) {
+            return new Known(number, newName, sqlType, nullable, fill, keyPart);
+        }
+
         private Column column() {
             return new Column(name, number, ValueType.ofText(sqlType), sqlType, nullable, fill);
         }
@@ -99,6 +104,14 @@ public record KnownColumns(
 
     public KnownColumns with(@Nullable Renaming next) {
         return new KnownColumns(live, dropped, seenAt, numberedSince, next);
+    }
+
+    /** The same columns, of which some have the names that the map gives for their present ones. */
+    KnownColumns renamed(Map<String, String> moves) {
+        UnaryOperator<List<Known>> rename = columns -> columns.stream()
+                .map(column -> column.renamed(moves.getOrDefault(column.name(), column.name())))
+                .toList();
+        return new KnownColumns(rename.apply(live), rename.apply(dropped), seenAt, numberedSince);
     }
 
     /** Just the columns of this change. */

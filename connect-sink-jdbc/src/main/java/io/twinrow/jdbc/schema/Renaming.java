@@ -23,8 +23,6 @@ public record Renaming(List<String> former, List<String> names, KnownColumns nex
         for (Alteration alteration : alterations) {
             if (alteration instanceof Alteration.Rename rename) {
                 names.set(names.indexOf(rename.from()), rename.to());
-            } else if (alteration instanceof Alteration.Add add) {
-                names.add(add.column().name());
             }
         }
         return new Renaming(table.columnNames(), List.copyOf(names), next);
@@ -46,8 +44,8 @@ public record Renaming(List<String> former, List<String> names, KnownColumns nex
         }
         throw new ReplicationException(
                 table.id(),
-                "the sink was stopped between the statements that rename and add its columns",
-                "rename and add columns until they are, in this order, " + names);
+                "the sink was stopped between the statements that rename its columns",
+                "alter the table until its first columns are, in this order, " + names);
     }
 
     String text() {

@@ -10,6 +10,7 @@ import io.twinrow.common.selftest.Result;
 import io.twinrow.common.table.Column;
 import io.twinrow.common.table.Key;
 import io.twinrow.common.table.TableId;
+import io.twinrow.common.value.ValueType;
 import io.twinrow.jdbc.SinkCheck;
 import io.twinrow.jdbc.config.SinkConfig;
 import io.twinrow.jdbc.contract.Case;
@@ -215,6 +216,26 @@ class PortableTest {
         rig.expectStop("stopped between the statements", "[ID, b, a]");
         db.execute("ALTER TABLE t RENAME COLUMN _twinrow_renaming_1 TO a");
         rig.expect("id, b, a FROM t", "1|a|b", "2|x|y");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            TERADATA; SET "note"
+            TERADATA; ADD "note"
+            TERADATA; VARCHAR(9)
+            ORACLE;   VARCHAR2(9
+            """)
+    void whatFollowsARenameIsFinishedAfterAFailure(Vendor server, String statement) {
+        on(server).set("auto.create", "true", "auto.evolve", "true");
+        Feed t = rig.feed("t", Rig.ID, "id integer not null", "a varchar(3)", "c varchar(3)")
+                .insert("1|a|c");
+        rig.drain();
+        var note = new Column("note", 4, ValueType.ofText("text"), "text", true, "old");
+        t.alter(Rig.ID, ID, column(2, "b varchar(3)"), column(3, "c varchar(9)"), note)
+                .insert("2|b|wider|new");
+        db.plant(statement, new SQLException("lost", "08006"));
+
+        rig.expect("id, b, c, LENGTH(note) FROM t", "1|a|c|3", "2|b|wider|3");
     }
 
     @ParameterizedTest
