@@ -48,8 +48,13 @@ class RestartTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"INSERT INTO t VALUES (1), 1", "TRUNCATE t; INSERT INTO t VALUES (1), 2"})
-    void goesOnAfterAStaleTaskHasStoredItsOldOffset(String meanwhile, int copies) {
+    @CsvSource({
+        "INSERT INTO t VALUES (1), forward",
+        "TRUNCATE t; INSERT INTO t VALUES (1), forward",
+        "TRUNCATE t; INSERT INTO t VALUES (1), skip"
+    })
+    void goesOnAfterAStaleTaskHasStoredItsOldOffset(String meanwhile, String onReplicatedChange) {
+        rig.set("on.replicated.change", onReplicatedChange);
         var stale = rig.sql(KEYLESS, "INSERT INTO t VALUES (0)").startAndSync().awaitLook().stored;
         rig.restart().sql(meanwhile).sync().awaitSlotAdvance().stop().stored = stale;
 
@@ -59,7 +64,7 @@ class RestartTest {
                 .sql("DELETE FROM t WHERE n = 1")
                 .awaitExact("t");
 
-        assertThat(rig.copies("t")).isEqualTo(copies);
+        assertThat(rig.copies("t")).isEqualTo(1);
     }
 
     @Test

@@ -2,14 +2,11 @@ package io.twinrow.common.lifecycle;
 
 import io.twinrow.common.Pairs;
 import io.twinrow.common.ReplicationException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
-import java.util.UUID;
 
 /**
  * A source's one Connect offset: all its state, so that the parts are always stored together.
@@ -76,16 +73,6 @@ public record SourceOffset(long timeMs, List<String> notes, Map<String, String> 
                             + " tables");
         }
         return offset;
-    }
-
-    /** Equal for two offsets that say the same of every table. */
-    public static String digestOfTables(Map<String, ?> offset) {
-        var pages = new StringJoiner(" ");
-        for (int i = 0; offset.containsKey(PAGE + i); i++) {
-            pages.add(String.valueOf(offset.get(PAGE + i)));
-        }
-        return UUID.nameUUIDFromBytes(pages.toString().getBytes(StandardCharsets.UTF_8))
-                .toString();
     }
 
     private static int lengthInJson(Map.Entry<String, Object> field) {

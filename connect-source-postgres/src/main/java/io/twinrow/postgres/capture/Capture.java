@@ -40,7 +40,7 @@ public final class Capture implements AutoCloseable {
     private final Blockers setupBlockers;
     private final StoredOffset stored;
     private final @Nullable Checkpoint resumeAt;
-    private final Map<String, Object> firstOffset;
+
     private final SourceMetrics metrics = new SourceMetrics();
     private final TaskMetrics published;
     private final AtomicBoolean committed = new AtomicBoolean();
@@ -59,7 +59,7 @@ public final class Capture implements AutoCloseable {
         setupBlockers = new Blockers(config, "the new slot");
         stored = new StoredOffset(offsets, config.options());
         resumeAt = stored.read();
-        firstOffset = stored.latest();
+
         if (!config.streams() && resumeAt != null && resumeAt.place().lsn() != 0) {
             throw new ReplicationException(
                     "Slot " + config.slotName(),
@@ -179,7 +179,7 @@ public final class Capture implements AutoCloseable {
                     resumeAt != null ? resumeAt : new Checkpoint(Place.start(0, 0, 0), List.of(), List.of()));
         }
         if (resumeAt != null && resumeAt.place().lsn() != 0 && !stored.isReleased()) {
-            return Optional.of(Receipts.overtaking(resumeAt, firstOffset, config));
+            return Optional.of(Receipts.overtaking(resumeAt, config));
         }
         if (setup == null) {
             setup = Setup.begin(config, resumeAt);

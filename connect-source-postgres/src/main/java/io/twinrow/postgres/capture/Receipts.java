@@ -1,7 +1,6 @@
 package io.twinrow.postgres.capture;
 
 import io.twinrow.common.Pairs;
-import io.twinrow.common.lifecycle.Lifecycle;
 import io.twinrow.common.lifecycle.SourceOffset;
 import io.twinrow.postgres.pgoutput.Message;
 import io.twinrow.postgres.server.PostgresSourceConfig;
@@ -13,6 +12,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,22 +24,26 @@ final class Receipts {
     private static final Logger LOG = LoggerFactory.getLogger(Receipts.class);
     private static final String PREFIX = "twinrow.receipt";
     private static final String SLOT = "slot";
-    private static final String TABLES = "tables";
+
     private static final Duration READER_EXIT = Duration.ofSeconds(2);
+
+    /** Receipts add at most 4 kB a second to the log, however many tables there are. */
+    private static final Duration PER_CHARACTER = Duration.ofNanos(250_000);
 
     private Receipts() {}
 
-    /** It has the offset's place, but only a digest of its tables. */
-    static void write(Session session, PostgresSourceConfig config, Map<String, ?> stored) throws SQLException {
-        Map<String, String> fields = Place.parse(stored).fields();
+    /** Writes the whole offset, and returns how long to wait before the next. */
+    static Duration write(Session session, PostgresSourceConfig config, Map<String, ?> stored) throws SQLException {
+        Map<String, String> fields = new TreeMap<>();
+        stored.forEach((name, value) -> fields.put(name, String.valueOf(value)));
         fields.put(SLOT, config.slotName());
-        fields.put(TABLES, SourceOffset.digestOfTables(stored));
-        session.say(PREFIX, Pairs.format(fields));
+        String text = Pairs.format(fields);
+        session.say(PREFIX, text);
+        return PER_CHARACTER.multipliedBy(text.length());
     }
 
     /** Where to start. If the slot is ahead for any other reason, {@link Continuity} will say so. */
-    static Checkpoint overtaking(Checkpoint start, Map<String, ?> stored, PostgresSourceConfig config)
-            throws SQLException {
+    static Checkpoint overtaking(Checkpoint start, PostgresSourceConfig config) throws SQLException {
         try (Session session = Session.open(config)) {
             Slot slot = Slot.find(session, config.slotName()).orElse(null);
             if (slot == null
@@ -50,20 +54,10 @@ final class Receipts {
             }
             for (Map<String, String> receipt : read(session, config, slot)) {
                 Place place = Place.parse(receipt);
-                if (place.lsn() == slot.confirmed()
-                        && place.generation() == start.place().generation()) {
+                if (place.lsn() == slot.confirmed() && place.continues(start.place())) {
                     LOG.warn(
                             "A stale task has stored an old offset. The source goes on from the last one that released the log");
-                    var rules = new Lifecycle(config.options(), System::currentTimeMillis);
-                    boolean same = SourceOffset.digestOfTables(stored).equals(receipt.get(TABLES));
-                    return new Checkpoint(
-                            place,
-                            start.tables().stream()
-                                    .map(table -> same
-                                            ? table
-                                            : rules.changed(table, "a stale task has overwritten what was known of it"))
-                                    .toList(),
-                            List.of());
+                    return Checkpoint.parse(receipt);
                 }
             }
             return start;
@@ -77,7 +71,7 @@ final class Receipts {
                     .map(Message.Logical.class::cast)
                     .filter(message -> message.prefix().equals(PREFIX))
                     .map(message -> Pairs.parse(message.content()))
-                    .filter(receipt -> config.slotName().equals(receipt.get(SLOT)))
+                    .filter(receipt -> config.slotName().equals(receipt.get(SLOT)) && SourceOffset.isCurrent(receipt))
                     .toList();
         } catch (SQLException e) {
             if (!Slot.IN_USE.equals(e.getSQLState())) {

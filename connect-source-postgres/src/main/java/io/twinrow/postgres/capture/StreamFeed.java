@@ -51,6 +51,7 @@ final class StreamFeed implements Feed {
     private long confirmed;
     private Map<String, Object> seenStored = Map.of();
     private long keepAliveAt = System.nanoTime();
+    private long releaseAt = keepAliveAt;
     private long upkeepAt = keepAliveAt;
     private long serialAt = keepAliveAt + SERIAL_INTERVAL;
     private long lastMessageAt = keepAliveAt;
@@ -207,7 +208,7 @@ final class StreamFeed implements Feed {
     private void keepAlive(Link open) throws SQLException {
         long now = System.nanoTime();
         Map<String, Object> offset = stored.latest();
-        if (!offset.equals(seenStored)) {
+        if (now - releaseAt >= 0 && !offset.equals(seenStored)) {
             release(open, offset);
         }
         if (now - keepAliveAt >= 0) {
@@ -224,7 +225,9 @@ final class StreamFeed implements Feed {
     private void release(Link open, Map<String, Object> offset) throws SQLException {
         long lsn = offset.isEmpty() ? 0 : Place.parse(offset).lsn();
         if (lsn > confirmed && lsn <= place.lsn()) {
-            Receipts.write(open.line().session(), outlet.config(), offset);
+            releaseAt = System.nanoTime()
+                    + Receipts.write(open.line().session(), outlet.config(), offset)
+                            .toNanos();
             open.stream().confirm(lsn);
             confirmed = lsn;
         }

@@ -147,6 +147,11 @@ public final class Place {
         return !keyIsStored || key.equals(entryKey);
     }
 
+    /** Whether it is of the same source and start as the other. */
+    public boolean continues(Place earlier) {
+        return generation == earlier.generation && earlier.accepts(key);
+    }
+
     /** The stream has passed every entry of the tasks that had no stored key to go by. */
     public void fixKey() {
         keyIsStored = true;
