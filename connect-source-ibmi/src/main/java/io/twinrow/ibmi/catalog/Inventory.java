@@ -1,5 +1,6 @@
 package io.twinrow.ibmi.catalog;
 
+import io.twinrow.common.lifecycle.SourceOffset;
 import io.twinrow.common.source.IdleExclusion;
 import io.twinrow.common.source.SourceOptions;
 import io.twinrow.common.source.TableFilter;
@@ -97,6 +98,13 @@ public record Inventory(
         }
         inventory.files.sort(
                 Comparator.comparing(file -> file.description().name().table().qualifiedName()));
+        if (selected.size() > SourceOffset.MOST_TABLES) {
+            inventory.problems.add(new Problem(
+                    SourceOptions.TABLE_INCLUDE_LIST,
+                    "Source " + rules.options().name(),
+                    "it selects " + selected.size() + " files, and one connector takes " + SourceOffset.MOST_TABLES,
+                    "split them among several connectors"));
+        }
         inventory.checkNames(
                 rules,
                 Stream.concat(all.stream().map(FileName::table), deleted.stream())
@@ -113,11 +121,6 @@ public record Inventory(
     public List<Problem> allProblems() {
         return Stream.of(leaks.stream(), problems.stream(), files.stream().flatMap(file -> file.problems().stream()))
                 .flatMap(some -> some)
-                .toList();
-    }
-
-    public List<String> allWarnings() {
-        return Stream.concat(warnings.stream(), files.stream().flatMap(file -> file.warnings().stream()))
                 .toList();
     }
 
