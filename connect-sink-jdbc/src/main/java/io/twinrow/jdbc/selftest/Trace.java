@@ -1,5 +1,6 @@
 package io.twinrow.jdbc.selftest;
 
+import com.microsoft.sqlserver.jdbc.SQLServerConnection;
 import io.twinrow.jdbc.rig.Intercept;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -31,6 +32,9 @@ final class Trace {
     private static final int MOST_STATEMENTS = 8;
     private static final int LONGEST_STATEMENT = 2000;
 
+    /** SQL Server's driver makes the statement itself, on the bare connection. */
+    private static final String BULK_COPY = "INSERT BULK, by the driver's bulk copy";
+
     private final Predicate<String> ofInterest;
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
     private final Deque<Refusal> refusals = new ArrayDeque<>();
@@ -56,7 +60,7 @@ final class Trace {
 
     Connection ofSink(Connection connection) {
         return watch(connection, sql -> {
-            if (ofInterest.test(sql)) {
+            if (sql.equals(BULK_COPY) || ofInterest.test(sql)) {
                 if (lookedAt) {
                     latest.clear();
                     lookedAt = false;
@@ -118,6 +122,9 @@ final class Trace {
                 open.remove(real);
             }
             String sql = method.matches("commit|rollback") ? method.toUpperCase(Locale.ROOT) : sqlIn(arguments, "");
+            if (method.equals("unwrap") && SQLServerConnection.class.equals(arguments.get(0))) {
+                runs.accept(BULK_COPY);
+            }
             Object result = noting(sql, call);
             if (result instanceof Statement statement) {
                 return watch(statement, sql, runs);
