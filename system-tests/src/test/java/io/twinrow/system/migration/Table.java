@@ -40,6 +40,9 @@ public final class Table {
 
     private int numbers;
 
+    /** How many rows no write or migration removes. */
+    int anchors = ANCHORS;
+
     Table(String name, Kind kind) {
         this.name = name;
         this.kind = kind;
@@ -54,6 +57,12 @@ public final class Table {
                 .toList();
         tables.forEach(table -> database.execute(table.create()));
         return tables;
+    }
+
+    /** They come before the others in the key's order. */
+    public void addAnchors(Database database, int count) {
+        database.execute("INSERT INTO %s SELECT -g, 0, 0 FROM generate_series(1, %d) g".formatted(name, count));
+        anchors += count;
     }
 
     boolean isPartitioned() {

@@ -28,6 +28,11 @@ public final class TargetReader implements AutoCloseable {
                 CompletableFuture.supplyAsync(() -> read(target, lasting), task -> new Thread(task, "reader").start());
     }
 
+    /** Fails if a look has. */
+    public void assertHealthy() {
+        assertThat(reading).isNotDone();
+    }
+
     @Override
     public void close() {
         closed = true;
@@ -43,7 +48,7 @@ public final class TargetReader implements AutoCloseable {
                     for (Table table : tables) {
                         assertThat(anchors(statement, table))
                                 .as("anchor rows that a reader saw in " + table.name)
-                                .isEqualTo(Table.ANCHORS);
+                                .isEqualTo(table.anchors);
                     }
                     Wait.pause(PAUSE);
                 }

@@ -36,6 +36,7 @@ final class Applications implements AutoCloseable {
 
     @Override
     public void close() {
+        writers.forEach(writer -> writer.awaitTurns(1));
         writers.forEach(BackgroundWriter::close);
     }
 

@@ -86,9 +86,12 @@ final class Estate implements AutoCloseable {
         }
         shop.origin()
                 .execute("CALL open_shop()", "CREATE EXTENSION pgcrypto; ALTER TABLE customers REPLICA IDENTITY FULL");
-        churn.origin()
-                .execute("INSERT INTO %s SELECT nextval('ids'), 0, 0 FROM generate_series(1, %d)"
-                        .formatted(LARGE, LARGE_ROWS));
+        tables.stream()
+                .filter(table -> table.name.equals(LARGE))
+                .forEach(table -> table.addAnchors(churn.origin(), LARGE_ROWS));
+        // The default policies would mend a lost or doubled change.
+        List.of(shop, churn, report, upgraded)
+                .forEach(flow -> flow.sink().set("on.missing.row", "fail").set("on.duplicate.key", "fail"));
         for (Flow flow : List.of(shop, churn)) {
             flow.origin().execute("CREATE TABLE pulse (n int PRIMARY KEY)");
         }

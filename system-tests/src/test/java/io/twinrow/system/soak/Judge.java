@@ -9,23 +9,31 @@ import io.twinrow.system.harness.MariaDbRows;
 import io.twinrow.system.harness.Multisets;
 import io.twinrow.system.harness.Wholesaler;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import javax.management.openmbean.CompositeData;
 
 /** Judges a quiet estate by SQL of its own. */
 final class Judge {
-    private static final long MOST_HEAP = 256 << 20;
+    private static final long MOST_HEAP = 128 << 20;
     private static final int MOST_SESSIONS = 40;
 
     /** A row for each table and partition of a sink, or for each key of two sites. */
     private static final int MOST_OWN_ROWS = 200;
 
+    private static final String STAGING_TABLES =
+            "SELECT table_name FROM information_schema.tables WHERE table_schema = 'twinrow' AND table_name LIKE 'copy%'";
+
     private static final String HASH = "left(encode(hmac(email::text, '" + Estate.SECRET + "', 'sha256'), 'hex'), 32)";
 
     private final Estate estate;
     private final Map<String, Long> sizes = new TreeMap<>();
+
+    private final Map<Flow, Set<String>> firstCopies = new HashMap<>();
 
     Judge(Estate estate) {
         this.estate = estate;
@@ -42,12 +50,17 @@ final class Judge {
             awaitReport(query, query);
         }
         estate.awaitPulse();
+        requireNoNewCopy(estate.shop);
     }
 
     void judge() {
         awaitNewPipelinesExact();
         awaitExact(estate.upgraded, Applications.UPGRADED_TABLES);
         awaitExact(estate.east, List.of("stock"));
+        List.of(estate.upgraded, estate.east, estate.west).forEach(this::requireNoNewCopy);
+        estate.await(
+                "MariaDB's staging tables to go",
+                () -> inMariaDb(STAGING_TABLES).isEmpty());
         estate.flows.forEach(this::awaitLogReleased);
         List.of(estate.shop, estate.churn, estate.upgraded, estate.east, estate.west)
                 .forEach(this::judgeOwnTables);
@@ -72,6 +85,19 @@ final class Judge {
     /** The most that each has been. */
     Map<String, Long> sizes() {
         return sizes;
+    }
+
+    /** A copy would hide a wrong row. A task that replays the log tells again of the copies that it passes. */
+    private void requireNoNewCopy(Flow flow) {
+        Set<String> copies = estate.worker
+                .log()
+                .lines()
+                .filter(line -> line.contains("[" + flow.source().name() + "|") && line.contains(": copying ("))
+                .map(line -> line.substring(line.indexOf("public.")))
+                .collect(Collectors.toSet());
+        assertThat(copies)
+                .as("copies by " + flow.source().name())
+                .isEqualTo(firstCopies.computeIfAbsent(flow, first -> copies));
     }
 
     private void awaitExact(Flow flow, List<String> tables) {

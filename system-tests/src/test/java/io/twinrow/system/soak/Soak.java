@@ -20,6 +20,9 @@ class Soak {
     private static final long SEED = Long.getLong("twinrow.seed", 1);
     private static final int FAULTS = Integer.getInteger("soak.faults", 200);
 
+    /** Only a worker that lives long can show a slow leak. */
+    private static final boolean SPARES_WORKER = SEED % 4 == 0;
+
     private final Random random = new Random(SEED);
     private final Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
 
@@ -37,9 +40,12 @@ class Soak {
                         if (round == 0) {
                             estate.upgrade();
                         }
-                        strike(estate, Fault.deck(round % 4 == 1 && estate.source.canFailOver(), random));
+                        List<Fault> deck = Fault.deck(round % 4 == 1 && estate.source.canFailOver(), random);
+                        deck.removeIf(fault -> SPARES_WORKER && fault == Fault.WORKER_IS_KILLED);
+                        strike(estate, deck);
                     }
                     judge.judge();
+                    reader.assertHealthy();
                     say("exact after " + count() + " faults; " + judge.sizes());
                 }
             }
