@@ -2,6 +2,7 @@ package io.twinrow.common.screen;
 
 import io.twinrow.common.table.Column;
 import io.twinrow.common.table.SqlType;
+import io.twinrow.common.value.PaddedText;
 import io.twinrow.common.value.TimeText;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -52,14 +53,6 @@ enum Kind {
                 };
     }
 
-    static String unpadded(String text) {
-        int end = text.length();
-        while (end > 0 && text.charAt(end - 1) == ' ') {
-            end--;
-        }
-        return text.substring(0, end);
-    }
-
     /** The order of text belongs to a collation, which only the database has. */
     boolean isOrdered() {
         return !isText() && this != OTHER;
@@ -85,7 +78,7 @@ enum Kind {
                             .toLocalDateTime()));
                 case UUID -> withText(matching(text, "\\p{XDigit}{8}(-\\p{XDigit}{4}){4}\\p{XDigit}{8}"));
                 case TEXT -> withText(text);
-                case PADDED_TEXT -> withPadded(unpadded(text));
+                case PADDED_TEXT -> withPadded(PaddedText.unpadded(text));
                 case OTHER -> throw new IllegalArgumentException();
             };
         } catch (DateTimeException e) {
@@ -98,7 +91,7 @@ enum Kind {
     }
 
     private static ToIntFunction<String> withPadded(String constant) {
-        return value -> unpadded(value).compareTo(constant);
+        return value -> PaddedText.unpadded(value).compareTo(constant);
     }
 
     /** As in PostgreSQL, NaN is above every number. */

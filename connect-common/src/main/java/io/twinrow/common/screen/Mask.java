@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.twinrow.common.table.Column;
 import io.twinrow.common.table.SqlType;
+import io.twinrow.common.value.PaddedText;
 import io.twinrow.common.value.Scalar;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -50,7 +51,7 @@ final class Mask {
     UnaryOperator<String> valuesOf(Column clear) {
         return switch (Kind.of(clear)) {
             case UUID -> this::uuid;
-            case PADDED_TEXT -> value -> hex(Kind.unpadded(value));
+            case PADDED_TEXT -> value -> hex(PaddedText.unpadded(value));
             case NUMBER -> value -> hex(withoutScale(value));
             default -> this::hex;
         };

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.ibm.as400.access.CharConverter;
 import io.twinrow.common.value.NumberText;
+import io.twinrow.common.value.PaddedText;
 import io.twinrow.jdbc.dialect.mapped.Declared;
 import io.twinrow.jdbc.dialect.mapped.Mapping;
 import io.twinrow.jdbc.dialect.mapped.Mappings;
@@ -146,8 +147,8 @@ final class Db2iValues {
         if (type.equals("CHAR") || type.equals("GRAPHIC")) {
             Mapping padded = Mappings.padded(length);
             Mapping.Form form = text -> {
-                UnfitException.check(fits, Mappings.unpadded(text));
-                return padded.held(Mappings.unpadded(text));
+                UnfitException.check(fits, PaddedText.unpadded(text));
+                return padded.held(PaddedText.unpadded(text));
             };
             return new Mapping(
                     padded.sqlType(), Types.VARCHAR, form, padded.parameter(), padded.reader(), padded.syntax());

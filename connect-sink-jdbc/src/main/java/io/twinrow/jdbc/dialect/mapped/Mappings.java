@@ -3,6 +3,7 @@ package io.twinrow.jdbc.dialect.mapped;
 import static java.util.Objects.requireNonNullElse;
 
 import io.twinrow.common.value.NumberText;
+import io.twinrow.common.value.PaddedText;
 import io.twinrow.jdbc.dialect.mapped.Mapping.Syntax;
 import io.twinrow.jdbc.schema.Capacity;
 import java.math.BigDecimal;
@@ -143,9 +144,9 @@ public final class Mappings {
         };
         Mapping.Reader reader = (row, index) -> {
             String text = row.getString(index);
-            return text == null ? null : unpadded(text);
+            return text == null ? null : PaddedText.unpadded(text);
         };
-        return new Mapping("character(" + length + ')', Types.CHAR, form, Mappings::unpadded, reader, Syntax.PLAIN);
+        return new Mapping("character(" + length + ')', Types.CHAR, form, PaddedText::unpadded, reader, Syntax.PLAIN);
     }
 
     public static Mapping bytes(long fewest, long most) {
@@ -227,14 +228,6 @@ public final class Mappings {
 
     public static String hexOf(String heldBytes) {
         return heldBytes.substring(HEX.length());
-    }
-
-    public static String unpadded(String text) {
-        int end = text.length();
-        while (end > 0 && text.charAt(end - 1) == ' ') {
-            end--;
-        }
-        return text.substring(0, end);
     }
 
     private static Mapping temporal(String sqlType, Mapping.Form form, Function<String, Object> parameter) {

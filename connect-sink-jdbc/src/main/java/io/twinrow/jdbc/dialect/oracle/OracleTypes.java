@@ -1,5 +1,6 @@
 package io.twinrow.jdbc.dialect.oracle;
 
+import io.twinrow.common.value.PaddedText;
 import io.twinrow.jdbc.dialect.mapped.Declared;
 import io.twinrow.jdbc.dialect.mapped.Mapping;
 import io.twinrow.jdbc.dialect.mapped.Mappings;
@@ -32,7 +33,9 @@ final class OracleTypes {
             // Only two values of this type are compared with padding. A blank keeps a blank value from being NULL.
             case "char", "nchar" ->
                 Mappings.padded(size)
-                        .boundAs(Types.CHAR, held -> Mappings.unpadded(held).isEmpty() ? " " : Mappings.unpadded(held))
+                        .boundAs(
+                                Types.CHAR,
+                                held -> PaddedText.unpadded(held).isEmpty() ? " " : PaddedText.unpadded(held))
                         .written("CAST(? AS CHAR(" + size + " CHAR))");
             case "clob", "nclob" -> Mappings.text("text").large("EMPTY_CLOB()");
             case "raw" ->

@@ -96,7 +96,8 @@ final class RedshiftIdentities extends RebuiltIdentities {
                 table.schema() + '.' + table.name())) {
             obstacles.add("it is in a datashare");
         }
-        if (defaults(table).stream().anyMatch(found -> ALWAYS.matcher(found.expression()).lookingAt())) {
+        if (defaults(table).stream()
+                .anyMatch(found -> ALWAYS.matcher(found.expression()).lookingAt())) {
             obstacles.add("another of its identities takes no given values");
         }
         return obstacles;

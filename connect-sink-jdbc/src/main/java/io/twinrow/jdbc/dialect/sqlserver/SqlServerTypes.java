@@ -2,6 +2,7 @@ package io.twinrow.jdbc.dialect.sqlserver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.twinrow.common.value.PaddedText;
 import io.twinrow.jdbc.dialect.mapped.Declared;
 import io.twinrow.jdbc.dialect.mapped.Mapping;
 import io.twinrow.jdbc.dialect.mapped.Mappings;
@@ -91,7 +92,7 @@ final class SqlServerTypes {
 
     private static Mapping padded(int size, Capacity capacity) {
         return Mappings.padded(size)
-                .within(held -> capacity.objection(Mappings.unpadded(held)))
+                .within(held -> capacity.objection(PaddedText.unpadded(held)))
                 .comparedAs(EXACT_PADDED);
     }
 
