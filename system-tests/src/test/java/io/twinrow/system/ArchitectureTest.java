@@ -19,7 +19,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,38 +27,44 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
     private static final int LONGEST_FILE = 500;
     private static final int MOST_CONNECTOR_TYPES = 15;
-    // What every worker gives its plugins. Connect's runtime is not among it.
-    private static final String PLATFORM = "java javax org.jspecify org.slf4j org.apache.kafka.common"
-            + " org.apache.kafka.connect.components org.apache.kafka.connect.connector org.apache.kafka.connect.data"
-            + " org.apache.kafka.connect.errors org.apache.kafka.connect.header org.apache.kafka.connect.sink"
-            + " org.apache.kafka.connect.source org.apache.kafka.connect.storage org.apache.kafka.connect.transforms"
-            + " org.apache.kafka.clients";
+    private static final String EVERYWHERE = "java javax org.jspecify org.apache.kafka.common";
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("-tests.jar"))
             .importPackages("io.twinrow");
 
+    /** Of Connect, a worker gives its plugins only the API. A name that no class uses must leave the list. */
     @ParameterizedTest
-    @CsvSource({
-        "io.twinrow.common,   ''",
-        "io.twinrow.postgres, io.twinrow.common org.postgresql",
-        "io.twinrow.ibmi,     io.twinrow.common com.ibm.as400",
-        "io.twinrow.jdbc,     io.twinrow.common com.ibm.as400 org.postgresql org.mariadb com.microsoft.sqlserver",
-        "io.twinrow.smt,      io.twinrow.common",
-        "io.twinrow.avro,     org.apache.avro com.fasterxml.jackson"
-    })
-    void aPluginModuleUsesOnlyWhatItMay(String module, String allowed) {
-        String[] packages = Pattern.compile(" +")
-                .splitAsStream(module + " " + PLATFORM + " " + allowed)
-                .map(name -> name + "..")
-                .toArray(String[]::new);
-        classes()
-                .that()
-                .resideInAPackage(module + "..")
-                .should()
-                .onlyDependOnClassesThat()
-                .resideInAnyPackage(packages)
-                .check(PRODUCT);
+    @CsvSource(delimiter = '|', textBlock = """
+            common   | connector data errors header source                    | org.slf4j
+            postgres | connector errors source storage                        | org.slf4j io.twinrow.common org.apache.kafka.clients org.postgresql
+            ibmi     | connector source storage                               | org.slf4j io.twinrow.common org.apache.kafka.clients com.ibm.as400
+            jdbc     | connector data errors header sink                      | org.slf4j io.twinrow.common org.apache.kafka.clients org.postgresql org.mariadb com.ibm.as400 com.microsoft.sqlserver
+            smt      | components connector data header sink transforms       | io.twinrow.common
+            avro     | components data errors storage                         | org.slf4j org.apache.avro com.fasterxml.jackson
+            """)
+    void aPluginModuleUsesJustWhatItMay(String module, String ofConnect, String others) {
+        String own = "io.twinrow." + module;
+        List<String> listed = Stream.concat(words(ofConnect).map("org.apache.kafka.connect."::concat), words(others))
+                .toList();
+        List<String> used = PRODUCT.that(resideInAPackage(own + "..")).stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+                .filter(type -> !type.isPrimitive())
+                .map(JavaClass::getName)
+                .filter(name -> words(own + ' ' + EVERYWHERE).noneMatch(root -> name.startsWith(root + '.')))
+                .map(name -> listed.stream()
+                        .filter(root -> name.startsWith(root + '.'))
+                        .findAny()
+                        .orElse(name))
+                .distinct()
+                .toList();
+
+        assertThat(used).containsExactlyInAnyOrderElementsOf(listed);
+    }
+
+    private static Stream<String> words(String text) {
+        return Stream.of(text.split(" "));
     }
 
     @Test

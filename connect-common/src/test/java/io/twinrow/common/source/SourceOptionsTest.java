@@ -61,6 +61,20 @@ class SourceOptionsTest {
                 .isTrue();
     }
 
+    @ParameterizedTest
+    @CsvSource({"packed, MaskField$Value, false", "packed, RegexRouter, true", "envelope, MaskField$Value, true"})
+    void packedRecordsAllowNoTransformThatWouldHaveToSeeRows(String format, String type, boolean allowed) {
+        var properties = properties(
+                "record.format",
+                format,
+                "transforms",
+                "t",
+                "transforms.t.type",
+                "org.apache.kafka.connect.transforms." + type);
+
+        assertThat(SourceOptions.validate(definition(), properties).isClean()).isEqualTo(allowed);
+    }
+
     @Test
     void acceptsConnectsOwnOptions() {
         assertThat(SourceOptions.validate(

@@ -14,6 +14,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults that need the simulated host, through the real worker into PostgreSQL. */
 @Tag("slow")
@@ -92,8 +94,9 @@ class IbmiFaultsTest {
         }
     }
 
-    @Test
-    void resumedCopyRemovesDeletedRowsFromATargetThatHadItsOwn() {
+    @ParameterizedTest
+    @ValueSource(strings = {"envelope", "packed"})
+    void resumedCopyRemovesDeletedRowsFromATargetThatHadItsOwn(String format) {
         try (var pipeline = new IbmiPipeline(ScratchLibrary.simulated("SHOP"), Cluster::worker)) {
             ScratchLibrary library = pipeline.library.sql(
                     "CREATE TABLE $L.T (N INT NOT NULL PRIMARY KEY)", "INSERT INTO $L.T VALUES 1, 2, 3, 4, 5, 6");
@@ -112,7 +115,8 @@ class IbmiFaultsTest {
                 }
             });
 
-            pipeline.set("snapshot.fetch.size", "2")
+            pipeline.set("record.format", format)
+                    .set("snapshot.fetch.size", "2")
                     .set("retry.backoff.ms", "50")
                     .start();
             Await.until(() -> "rows 1 and 4 to go from " + pipeline.rows("T"), () -> {

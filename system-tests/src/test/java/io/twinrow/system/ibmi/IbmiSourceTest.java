@@ -10,6 +10,8 @@ import io.twinrow.system.harness.Topics;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** From an IBM i through the real worker into PostgreSQL. The connector's own tests cover the finer cases. */
 class IbmiSourceTest {
@@ -24,8 +26,10 @@ class IbmiSourceTest {
 
     final ScratchLibrary library = pipeline.library;
 
-    @Test
-    void everyKindOfKeyStaysExactThroughTransactionsReceiversAndTruncates() {
+    @ParameterizedTest
+    @ValueSource(strings = {"envelope", "packed"})
+    void everyKindOfKeyStaysExactThroughTransactionsReceiversAndTruncates(String format) {
+        pipeline.set("record.format", format);
         List<String> files = List.of("SQLKEY", "DDSKEY", "NOKEY");
         library.sql("CREATE TABLE $L.SQLKEY (NUM DECIMAL(5) NOT NULL PRIMARY KEY, NAME CHAR(3))")
                 .sql("INSERT INTO $L.SQLKEY VALUES (1, NULL), (2, 'b'), (3, 'c')")

@@ -126,7 +126,7 @@ class LiveCommandsTest {
                                                     "pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'")
                                     > 0);
 
-            pipeline.sourceDb().execute("SET lock_timeout = '60s'; LOCK accounts");
+            pipeline.sourceDb().execute("BEGIN; SET lock_timeout = '60s'; LOCK accounts; COMMIT");
             blocker.rollback();
 
             assertThat(repair.join()).contains("gave way", "Nothing was changed");

@@ -25,6 +25,7 @@ class ConvergenceTest {
             sites.create("t", COLUMNS).converging().withTopicPerTable();
             a.db.execute("INSERT INTO t SELECT generate_series(0, 59), 'old', 0");
             a.source.set("snapshot.mode", "initial").set("topic.creation.default.partitions", 3);
+            b.source.set("record.format", "packed");
             b.sink.set("tasks.max", 2);
             b.source.post();
             b.awaitSlot();
