@@ -1,11 +1,13 @@
 package io.twinrow.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import io.twinrow.embedded.Database;
 import io.twinrow.embedded.EmbeddedPostgres;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -94,6 +96,22 @@ class FailoverTest {
         assertThat(rig.moveTo(secondDb).failure()).contains("ended in the same outage", "lineage", "/offsets");
 
         rig.reset().awaitExact("t");
+    }
+
+    @Test
+    void theOffsetFollowsAReloadThatMakesThePrimaryWaitForItsStandbyOrNot() {
+        assumeThat(rig.db.count("pg_settings WHERE name = 'synchronized_standby_slots'"))
+                .isOne();
+        rig.sql("SELECT pg_create_physical_replication_slot('standby', true)");
+        second.startAsStandbyOf(primary);
+        secondDb.execute("ALTER SYSTEM SET primary_slot_name = standby", "SELECT pg_reload_conf()");
+        rig.sync();
+
+        for (String slots : List.of("standby", "")) {
+            String complete = " " + !slots.isEmpty();
+            rig.sql("ALTER SYSTEM SET synchronized_standby_slots = '" + slots + "'", "SELECT pg_reload_conf()");
+            rig.until("the offset says" + complete, () -> ((String) rig.stored.get("lineage")).endsWith(complete));
+        }
     }
 
     @Test

@@ -132,7 +132,9 @@ final class Link implements AutoCloseable {
     /** The driver does not notice a stream that has ended, and PostgreSQL 18 streams on without its publication. */
     Slot check() throws SQLException {
         Session session = line.session();
+        boolean waitsForStandbys = Lineage.waitsForStandbys(session);
         Slot slot = Continuity.usableSlot(session, config);
+        place.lineage().noteStandbys(waitsForStandbys, slot.currentLsn(), place.lsn());
         Optional<Publication> expected = Optional.of(new Publication(
                 publisher.comment().actions(), true, true, publisher.comment().text()));
         if (slot.reader() != stream.process()

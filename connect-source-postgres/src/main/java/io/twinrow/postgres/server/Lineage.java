@@ -40,6 +40,12 @@ public final class Lineage {
     /** Whether this task has been the reader, and so knows all that was sent. */
     private boolean own;
 
+    /** Whether the server holds each commit back until its standbys have it. */
+    private boolean waitsForStandbys;
+
+    /** Commits up to here may have been sent before it began to. */
+    private long unheldUpTo;
+
     /** One run of a server. */
     private record Server(long timeline, long startedMs) {}
 
@@ -71,6 +77,22 @@ public final class Lineage {
         boolean news = own && !complete;
         complete |= own;
         return news;
+    }
+
+    public static boolean waitsForStandbys(Session session) throws SQLException {
+        return !session.text("SELECT coalesce(current_setting('synchronized_standby_slots', true), '')")
+                .isEmpty();
+    }
+
+    /**
+     * Notes that setting, which a reload changes under a running stream.
+     *
+     * @param serverLsn the end of the log, taken after the setting
+     */
+    public void noteStandbys(boolean waits, long serverLsn, long readLsn) {
+        unheldUpTo = waitsForStandbys ? unheldUpTo : serverLsn;
+        waitsForStandbys = waits;
+        complete = waits && readLsn >= unheldUpTo;
     }
 
     /** Says in the log that the task has stopped: a standby that has this has all that the task read. */
@@ -109,8 +131,9 @@ public final class Lineage {
         }
         server = now;
         own = true;
-        complete = !session.text("SELECT coalesce(current_setting('synchronized_standby_slots', true), '')")
-                .isEmpty();
+        waitsForStandbys = waitsForStandbys(session);
+        unheldUpTo = 0;
+        complete = waitsForStandbys;
         session.say(READER, BEGAN + config.slotName());
     }
 

@@ -55,6 +55,13 @@ final class SourceServer implements AutoCloseable {
             old.execute("SELECT pg_log_standby_snapshot()");
             return next.count("pg_replication_slots WHERE synced AND NOT temporary") == slots.size();
         });
+        // Until the sources have stored an offset under the new setting, they rightly doubt a failover.
+        for (int offsets = 0; offsets < 2; offsets++) {
+            String now = old.value("SELECT pg_logical_emit_message(true, 'soak', '')");
+            Await.until(
+                    "newer offsets",
+                    () -> old.count("pg_replication_slots WHERE confirmed_flush_lsn < '" + now + "'") == 0);
+        }
         EmbeddedPostgres crashed = primary;
         crashed.crash();
         return () -> {
