@@ -11,12 +11,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Counts CPU time and heap from its making until {@link #stop}. It reads Linux's {@code /proc}. */
+/** Counts CPU time, heap and the source server's log from its making until {@link #stop}. It reads Linux's {@code /proc}. */
 final class Meter {
     private static final double TICKS_A_SECOND = 100;
     private static final Pattern HEAP_AFTER_GC = Pattern.compile("->(\\d+)M");
@@ -24,8 +25,12 @@ final class Meter {
     record Worker(long pid, Path gcLog, Optional<Path> profile) {}
 
     /** CPU seconds; {@code other} is the rest of the machine, which shows whether it was quiet. */
-    record Usage(double worker, double broker, double source, double target, double other, int heapMb) {
-        static final Usage NONE = new Usage(0, 0, 0, 0, 0, 0);
+    record Usage(double worker, double broker, double source, double target, double other, int heapMb, double logMb) {
+        static final Usage NONE = new Usage(0, 0, 0, 0, 0, 0, 0);
+
+        double cpu() {
+            return worker + broker + source + target;
+        }
     }
 
     private record Spent(String name, double seconds) {}
@@ -34,9 +39,13 @@ final class Meter {
     private final List<Long> servers;
     private final double[] before;
     private final Map<Path, Spent> threadsBefore;
+    private final LongSupplier logBytes;
+    private final long logBefore;
     private int gcLinesBefore;
 
-    Meter(Optional<Worker> worker, long broker, long source, long target) throws IOException {
+    Meter(Optional<Worker> worker, long broker, long source, long target, LongSupplier logBytes) throws IOException {
+        this.logBytes = logBytes;
+        logBefore = logBytes.getAsLong();
         this.worker = worker;
         servers = List.of(broker, source, target);
         if (worker.isPresent()) {
@@ -88,7 +97,7 @@ final class Meter {
             }
         }
         double other = Math.max(0, used[4] - used[0] - used[1] - used[2] - used[3]);
-        return new Usage(used[0], used[1], used[2], used[3], other, heap);
+        return new Usage(used[0], used[1], used[2], used[3], other, heap, (logBytes.getAsLong() - logBefore) / 1e6);
     }
 
     private double[] cpuSeconds() throws IOException {

@@ -98,16 +98,33 @@ record Report(List<Figure> figures) {
         lines.add("| Ratio | |");
         lines.add("|---|--:|");
         RATIOS.stream().map(this::measured).flatMap(Optional::stream).forEach(lines::add);
+        lines.add("");
+        lines.add("| Ten times as much | From | By | Time | CPU of all servers | Source's log, MB |");
+        lines.add("|---|--:|---|--:|--:|--:|");
         for (Figure small : figures) {
             figures.stream()
                     .filter(large -> large.scenario() == small.scenario()
                             && large.contender() == small.contender()
                             && large.changes() == 10 * small.changes())
-                    .forEach(large -> lines.add("| " + small.scenario().title() + ": "
-                            + small.contender().title() + ", time for ten times as much | "
-                            + threeDigits(large.median(Result::seconds) / small.median(Result::seconds)) + " |"));
+                    .forEach(large -> lines.add(growth(small, large)));
         }
         return String.join("\n", lines) + "\n";
+    }
+
+    private static String growth(Figure small, Figure large) {
+        ToDoubleFunction<Result> cpu = run -> run.usage().cpu();
+        ToDoubleFunction<Result> log = run -> run.usage().logMb();
+        return String.format(
+                Locale.ROOT,
+                "| %s | %,d | %s | %s | %s | %s |",
+                small.scenario().title(),
+                small.changes(),
+                small.contender().title(),
+                threeDigits(large.median(Result::seconds) / small.median(Result::seconds)),
+                small.median(cpu) == 0 ? "" : threeDigits(large.median(cpu) / small.median(cpu)),
+                small.scenario() == Scenario.SMALL_TABLES
+                        ? threeDigits(small.median(log)) + " to " + threeDigits(large.median(log))
+                        : "");
     }
 
     private static String speed(Figure figure) {

@@ -14,7 +14,7 @@ record Result(
         double p99Ms,
         int roundTrips) {
     static final String CSV_HEADER = "scenario,contender,changes,seconds,worker_cpu_s,broker_cpu_s,source_cpu_s,"
-            + "target_cpu_s,other_cpu_s,heap_mb,p50_ms,p99_ms,round_trips";
+            + "target_cpu_s,other_cpu_s,heap_mb,source_log_mb,p50_ms,p99_ms,round_trips";
 
     static Result parse(String csv) {
         String[] cells = csv.split(",", -1);
@@ -26,10 +26,10 @@ record Result(
                 Contender.valueOf(constant(cells[1])),
                 (int) n[0],
                 n[1],
-                new Meter.Usage(n[2], n[3], n[4], n[5], n[6], (int) n[7]),
-                n[8],
+                new Meter.Usage(n[2], n[3], n[4], n[5], n[6], (int) n[7], n[8]),
                 n[9],
-                (int) n[10]);
+                n[10],
+                (int) n[11]);
     }
 
     Result withRoundTrips(int counted) {
@@ -41,14 +41,14 @@ record Result(
     }
 
     String csv() {
-        return format("%s,%s,%d,%.3f,%.2f,%.2f,%.2f,%.2f,%.2f,%d,%.1f,%.1f,%d");
+        return format("%s,%s,%d,%.3f,%.2f,%.2f,%.2f,%.2f,%.2f,%d,%.3f,%.1f,%.1f,%d");
     }
 
     String summary() {
         return format(
-                "%s %s: %,d in %.1f s; CPU s: worker %.1f, broker %.1f, source %.1f, target %.1f, other %.1f; heap %d MB"
+                "%s %s: %,d in %.1f s; CPU s: worker %.1f, broker %.1f, source %.1f, target %.1f, other %.1f; heap %d MB; log %.1f MB"
                         + (scenario == Scenario.LATENCY ? "; p50 %.0f ms, p99 %.0f ms" : "")
-                        + (roundTrips > 0 ? "; %13$,d round trips" : ""));
+                        + (roundTrips > 0 ? "; %14$,d round trips" : ""));
     }
 
     private String format(String template) {
@@ -65,6 +65,7 @@ record Result(
                 usage.target(),
                 usage.other(),
                 usage.heapMb(),
+                usage.logMb(),
                 p50Ms,
                 p99Ms,
                 roundTrips);

@@ -24,6 +24,31 @@ class ResultsTest {
                 .doesNotContain("PostgreSQL's own");
     }
 
+    @Test
+    void reportsWhatTenTimesAsMuchCosts(@TempDir Path folder) throws IOException {
+        Results results = new Results(folder, false);
+        results.add(new Result(
+                Scenario.SMALL_TABLES,
+                Contender.TWINROW_PACKED,
+                10,
+                2,
+                new Meter.Usage(1, 1, 1, 1, 9, 0, 0.5),
+                0,
+                0,
+                0));
+        results.add(new Result(
+                Scenario.SMALL_TABLES,
+                Contender.TWINROW_PACKED,
+                100,
+                18,
+                new Meter.Usage(30, 10, 3, 1, 0, 0, 6),
+                0,
+                0,
+                0));
+
+        assertThat(results.writeReport()).contains("| 10 | Twinrow, packed | 9 | 11 | 0.5 to 6 |");
+    }
+
     private static Result backlog(Contender contender, double seconds) {
         return new Result(Scenario.BACKLOG, contender, 1_000_000, seconds, Meter.Usage.NONE, 0, 0, 0);
     }

@@ -93,7 +93,12 @@ final class Servers implements AutoCloseable {
                         running.pid(),
                         gcLog(contender),
                         profiles.map(folder -> folder.resolve(scenario + "-" + contender + ".jfr"))));
-        return new Meter(worker, broker.process().pid(), pid(source), pid(target));
+        return new Meter(
+                worker,
+                broker.process().pid(),
+                pid(source),
+                pid(target),
+                () -> Long.parseLong(source.database("postgres").value("SELECT pg_current_wal_lsn() - '0/0'")));
     }
 
     /** Leaves no writing for a later run to pay for. */
