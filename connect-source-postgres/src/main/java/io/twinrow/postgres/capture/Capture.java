@@ -40,7 +40,6 @@ public final class Capture implements AutoCloseable {
     private final Blockers setupBlockers;
     private final StoredOffset stored;
     private final @Nullable Checkpoint resumeAt;
-
     private final SourceMetrics metrics = new SourceMetrics();
     private final TaskMetrics published;
     private final AtomicBoolean committed = new AtomicBoolean();
@@ -59,7 +58,6 @@ public final class Capture implements AutoCloseable {
         setupBlockers = new Blockers(config, "the new slot");
         stored = new StoredOffset(offsets, config.options());
         resumeAt = stored.read();
-
         if (!config.streams() && resumeAt != null && resumeAt.place().lsn() != 0) {
             throw new ReplicationException(
                     "Slot " + config.slotName(),

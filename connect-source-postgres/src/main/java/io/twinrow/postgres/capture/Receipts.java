@@ -24,7 +24,6 @@ final class Receipts {
     private static final Logger LOG = LoggerFactory.getLogger(Receipts.class);
     private static final String PREFIX = "twinrow.receipt";
     private static final String SLOT = "slot";
-
     private static final Duration READER_EXIT = Duration.ofSeconds(2);
 
     /** Receipts add at most 4 kB a second to the log, however many tables there are. */
