@@ -21,7 +21,7 @@ final class Stalls {
     static void freezeWorker(Site site) {
         Traps writes = Traps.set(site, line -> line.toTarget().set(Trap.Action.HOLD, Packet::beginsWriting))
                 .awaitSprung();
-        // A frozen source could store an older offset over its successor's, which may cost a copy.
+        // Only the sinks are to be stale.
         site.lines().forEach(line -> line.source().stop());
         site.worker().freeze();
         writes.disarm();
@@ -41,7 +41,7 @@ final class Stalls {
 
     /** A stale write meets its successor's progress, unless the server has ended its transaction before. */
     private static long refusals(Site site, Line line) {
-        return site.logged(line.sink(), "Reading the target's progress again")
+        return site.logged(line.sink(), "another session has changed")
                 + site.logged(line.sink(), "idle-in-transaction timeout");
     }
 
