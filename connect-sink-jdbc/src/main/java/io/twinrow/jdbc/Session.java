@@ -2,7 +2,6 @@ package io.twinrow.jdbc;
 
 import io.twinrow.common.config.Choice;
 import io.twinrow.jdbc.batch.BatchWriter;
-import io.twinrow.jdbc.batch.LayoutMidTransactionException;
 import io.twinrow.jdbc.batch.Reporter;
 import io.twinrow.jdbc.config.SinkConfig;
 import io.twinrow.jdbc.foreign.ForeignReader;
@@ -19,6 +18,7 @@ import io.twinrow.jdbc.intake.Gate;
 import io.twinrow.jdbc.intake.Intake;
 import io.twinrow.jdbc.intake.KeyChanges;
 import io.twinrow.jdbc.intake.Lanes;
+import io.twinrow.jdbc.intake.Step;
 import io.twinrow.jdbc.progress.Place;
 import io.twinrow.jdbc.progress.ProgressStore;
 import io.twinrow.jdbc.progress.Twin;
@@ -61,12 +61,11 @@ final class Session implements AutoCloseable {
     private final boolean aside;
     private final SharedTarget target;
     private final BatchWriter writer;
-    private final Decoder.Layouts layouts = new Decoder.Layouts();
-    private Gate gate;
-    private Lanes lanes;
-    private Continuity continuity;
-    private Backlog backlog;
-    private Intake intake;
+    private final Gate gate;
+    private final Lanes lanes;
+    private final Continuity continuity;
+    private final Backlog backlog;
+    private final Intake intake;
     /** How many changes were left when nothing more could be written. */
     private int unwritable;
 
@@ -95,25 +94,18 @@ final class Session implements AutoCloseable {
 
         lastRefresh = now();
         lastUpkeep = aside ? now() : 0;
-        startReading();
-    }
 
-    private void startReading() throws SQLException {
         SinkConfig config = context.config();
-        lanes = new Lanes(config, target);
-        continuity = new Continuity(config.name(), context.partitions(), target, context.safeOffsets());
+        lanes = new Lanes(config, this.target);
+        continuity = new Continuity(config.name(), context.partitions(), this.target, context.safeOffsets());
         backlog = new Backlog(
                 new KeyChanges(context.partitions(), lanes, writer::isReferenced), context.maxBytes(), context.clock());
         gate = new Gate(config.name(), context.partitions(), backlog);
         var foreign = new ForeignReader(
-                context.partitions()::countOf, source -> target.get().progress().knows(source));
+                context.partitions()::countOf,
+                source -> this.target.get().progress().knows(source));
         intake = new Intake(
-                new Decoder(layouts, foreign, config),
-                continuity,
-                lanes,
-                backlog,
-                context.metrics(),
-                config.usesDeadLetters());
+                new Decoder(foreign, config), continuity, lanes, backlog, context.metrics(), config.usesDeadLetters());
     }
 
     /** Returns whether the target has been seen to work: a batch was committed, or all has been well for a while. */
@@ -122,26 +114,25 @@ final class Session implements AutoCloseable {
         if (backlog.size() == 0) {
             waitingSince = now();
         }
-        try {
-            intake.offer(records);
-            while (step(records.isEmpty())) {
-                waitingSince = now();
-            }
-            if (!target.isBusy() && !backlog.isSpilling()) {
-                // A read has begun a transaction, which would keep a pooler's session from others.
-                target.get().commit();
-            }
-            context.metrics().held(road, backlog.bytes());
-            Set<TopicPartition> paused = new HashSet<>(intake.withUnread());
-            paused.addAll(backlog.toPause(context.partitions()::assigned));
-            context.partitions().pauseOnly(paused);
-            context.partitions().wakeIn(nextLook(records.isEmpty()));
-        } catch (LayoutMidTransactionException e) {
-            writer.startOver(e.step());
-            startReading();
-            context.rewind();
+        intake.offer(records);
+        while (step(records.isEmpty())) {
+            waitingSince = now();
         }
+        if (!target.isBusy() && !backlog.isSpilling()) {
+            // A read has begun a transaction, which would keep a pooler's session from others.
+            target.get().commit();
+        }
+        context.metrics().held(road, backlog.bytes());
+        Set<TopicPartition> paused = new HashSet<>(intake.withUnread());
+        paused.addAll(backlog.toPause(context.partitions()::assigned));
+        context.partitions().pauseOnly(paused);
+        context.partitions().wakeIn(nextLook(records.isEmpty()));
         return worked;
+    }
+
+    /** Call it before the first records. */
+    void followLayout(Step step) throws SQLException {
+        writer.followLayout(step);
     }
 
     /** Returns whether more can be read at once. */

@@ -2,6 +2,7 @@ package io.twinrow.jdbc;
 
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.task.Retries;
+import io.twinrow.jdbc.batch.LayoutMidTransactionException;
 import io.twinrow.jdbc.hold.Road;
 import io.twinrow.jdbc.hold.TableTrouble;
 import io.twinrow.jdbc.kafka.Share;
@@ -92,6 +93,9 @@ final class Track implements AutoCloseable {
         } catch (TableTrouble trouble) {
             reset();
             troubled.accept(trouble);
+        } catch (LayoutMidTransactionException e) {
+            reset();
+            run(next -> next.followLayout(e.step()));
         } catch (SQLException | RetriableException e) {
             reset();
             recover(e);

@@ -36,10 +36,10 @@ class LimitsTest {
 
             @Override
             public List<FileDescription> describe(List<FileName> files, boolean ddsKeys) {
-                return List.of();
+                throw new AssertionError("a refusal needs no descriptions");
             }
         });
 
-        assertThat(source.restart().failure()).contains("10001 files", "several connectors");
+        assertThat(source.restart().failure()).contains("10001 tables", "several connectors");
     }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -16,7 +17,9 @@ import java.util.Set;
  * @param own the place in the log, and whatever else only this kind of source understands, under names of its choice
  */
 public record SourceOffset(long timeMs, List<String> notes, Map<String, String> own, List<TableProgress> tables) {
-    public static final int MOST_TABLES = 10_000;
+    public static final String SPLIT_TABLES = "split the tables among several connectors with table.include.list";
+
+    private static final int MOST_TABLES = 10_000;
 
     /** Kafka's 1 MiB, less room for the record's key and framing. */
     private static final int MOST_CHARACTERS = (1 << 20) - 1024;
@@ -69,10 +72,15 @@ public record SourceOffset(long timeMs, List<String> notes, Map<String, String> 
                     "The source's offset",
                     "what it keeps of " + progress.all().size()
                             + " tables and their partitions would not fit one Kafka record, so Connect could not store it",
-                    "split the tables among several connectors with table.include.list. One takes " + MOST_TABLES
-                            + " tables");
+                    SPLIT_TABLES);
         }
         return offset;
+    }
+
+    public static Optional<String> whyTooMany(long tables) {
+        return tables > MOST_TABLES
+                ? Optional.of("it selects " + tables + " tables, and one connector takes " + MOST_TABLES)
+                : Optional.empty();
     }
 
     private static int lengthInJson(Map.Entry<String, Object> field) {

@@ -16,8 +16,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a source's changes, one transaction or copy at a time, and puts their records in the {@link Outbox}. It drops
- * skipped operations, filters and masks rows, splits key changes, adds tombstones, and flags each topic's last record. Not
+ * Takes a source's changes, one transaction or copy at a time, and puts their records in the {@link Outbox}. It
+ * filters and masks rows, splits key changes, adds tombstones, and flags each topic's last record. Not
  * thread-safe.
  */
 public final class Emitter {
@@ -98,22 +98,25 @@ public final class Emitter {
 
         private Transaction() {}
 
-        /**
-         * Adds a change unless its operation is skipped. Leave the next ordinal free after an update: if it changes the
-         * key, its second half takes that.
-         */
+        /** Leave the next ordinal free after an update: if it changes the key, its second half takes that. */
         public void add(Change change) {
-            if (!options.skips(change.operation())) {
-                addEvenIfSkipped(change);
+            Change passed = screened(change);
+            if (passed != null) {
+                hold(passed);
             }
         }
 
-        /** For the {@code t} that opens a copy; see {@link SourceOptions#announcesCopy}. */
-        public void addEvenIfSkipped(Change clear) {
-            Change change = screened(clear);
-            if (change == null) {
-                return;
+        /** Has notices told in the change's topic first, unless a filter leaves nothing of the change. */
+        public void addAfter(Runnable notices, Change change) {
+            Change passed = screened(change);
+            if (passed != null) {
+                release(change.layout().table());
+                notices.run();
+                hold(passed);
             }
+        }
+
+        private void hold(Change change) {
             TableEmitter table = emitterOf(change.layout());
             long length = change.length();
             table.checkSize(change, length);
@@ -129,11 +132,6 @@ public final class Emitter {
                 heldLength += length;
                 held.put(table.topic(), new Held(table, change, length));
             }
-        }
-
-        /** Whether a filter leaves nothing of the change to send. */
-        public boolean filtersOut(Change change) {
-            return screened(change) == null;
         }
 
         /** The changes that were added but are not yet in the outbox. No offset may cover them. */

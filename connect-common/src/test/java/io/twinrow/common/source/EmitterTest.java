@@ -68,7 +68,7 @@ class EmitterTest {
     void aKeyChangeIsADeleteATombstoneAndACreateEvenWhereDeletesAreSkipped() {
         open("skipped.operations", "c,d");
         add(A, Operation.UPDATE, Row.of("1", "big"), Row.of("2", "").only(new int[] {0}));
-        add(A, Operation.DELETE, Row.of("2", "big"), null);
+
         transaction.end();
         List<SourceRecord> batch = take();
         Change delete = new RecordReader().read(batch.get(0));

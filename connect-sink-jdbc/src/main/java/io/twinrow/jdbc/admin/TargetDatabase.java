@@ -14,6 +14,7 @@ import io.twinrow.common.change.Row;
 import io.twinrow.common.config.Choice;
 import io.twinrow.common.position.Position;
 import io.twinrow.common.rows.PostgresRows;
+import io.twinrow.common.rows.Results;
 import io.twinrow.common.rows.Rows;
 import io.twinrow.common.source.SnapshotMode;
 import io.twinrow.common.source.SourceOptions;
@@ -234,7 +235,7 @@ public final class TargetDatabase implements AutoCloseable {
             return visitor -> copyOut(sql, visitor);
         }
         return visitor -> transaction(() -> {
-            jdbc.sql().stream(sql, Sql::row, visitor::accept);
+            jdbc.sql().stream(sql, Results::row, visitor::accept);
             return true;
         });
     }

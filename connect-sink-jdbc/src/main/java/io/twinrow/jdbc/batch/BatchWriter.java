@@ -3,11 +3,7 @@ package io.twinrow.jdbc.batch;
 import static java.util.stream.Collectors.toSet;
 
 import io.twinrow.common.ReplicationException;
-import io.twinrow.common.change.Change;
 import io.twinrow.common.change.Operation;
-import io.twinrow.common.change.Provenance;
-import io.twinrow.common.change.SourceId;
-import io.twinrow.common.notice.Notice;
 import io.twinrow.common.position.Epoch;
 import io.twinrow.jdbc.apply.ConflictException;
 import io.twinrow.jdbc.apply.Findings;
@@ -16,7 +12,6 @@ import io.twinrow.jdbc.intake.Cue;
 import io.twinrow.jdbc.intake.Delivery;
 import io.twinrow.jdbc.intake.Step;
 import io.twinrow.jdbc.kafka.Partitions;
-import io.twinrow.jdbc.progress.ContestedException;
 import io.twinrow.jdbc.progress.EpochRule;
 import io.twinrow.jdbc.progress.Lane;
 import io.twinrow.jdbc.progress.Mark;
@@ -25,15 +20,12 @@ import io.twinrow.jdbc.progress.Twin;
 import io.twinrow.jdbc.progress.TwinState;
 import io.twinrow.jdbc.target.Target;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -50,7 +42,7 @@ public final class BatchWriter {
     private final Workspace work;
     private final Reporter reporter;
     private final Epochs epochs;
-    private final TableKeeper keeper;
+    private final Placer placer;
     private final Stages stages;
     private final CueWriter cues;
     private final Orphans orphans;
@@ -64,22 +56,23 @@ public final class BatchWriter {
         this.reporter = reporter;
         work = new Workspace(target, config, aside);
         epochs = new Epochs(target);
-        keeper = new TableKeeper(target, epochs);
+        var keeper = new TableKeeper(work, epochs);
         stages = new Stages(work);
+        placer = new Placer(work, stages, keeper);
         cues = new CueWriter(work, stages, keeper, reporter);
         orphans = new Orphans(target, reporter);
     }
 
     /** Writes the steps, in a transaction that stays open until {@link #commit}. */
     public void write(List<Step> steps) throws SQLException {
-        work.run(() -> writeInFocus(withoutIdleSketches(Stretch.cut(steps))));
+        work.run(() -> writeInFocus(placer.withoutIdleSketches(Stretch.cut(steps))));
     }
 
     public void act(List<Cue> due) throws SQLException {
         work.run(() -> {
             for (Cue cue : due) {
                 if (cue instanceof Cue.Heard heard) {
-                    followColumns(heard);
+                    placer.followColumns(heard);
                 }
                 cues.act(cue);
             }
@@ -133,22 +126,16 @@ public final class BatchWriter {
         orphans.forgetDescriptions();
     }
 
-    /** Gives up the open transaction, and has the table follow the step's layout, so that a second try gets through. */
-    public void startOver(Step step) throws SQLException {
-        work.rollback();
-        reporter.forgetCounts();
-
-        work.tables().forEach(TwinTable::forgetState);
-        work.run(() -> prepare(Stretch.cut(List.of(step))));
+    /** Alters the step's table for it, ahead of its transaction, and commits. */
+    public void followLayout(Step step) throws SQLException {
+        work.run(() -> placer.followLayout(step));
     }
 
     private void writeInFocus(List<Stretch> stretches) throws SQLException {
         if (stretches.isEmpty()) {
             return;
         }
-        List<Placed> placed = prepare(stretches);
-
-        List<Step> steps = new ArrayList<>();
+        List<Placed> placed = placer.place(stretches);
         Map<Lane, Delivery> lasts = new HashMap<>();
         boolean exclusive = false;
         boolean whole = false;
@@ -159,11 +146,10 @@ public final class BatchWriter {
                     EpochRule.isNew(state, step.epoch()) || state.placement().way() != step.placement();
             whole |= step.change().layout().wholeTransactions();
             step.deliveries().forEach(delivery -> lasts.put(delivery.lane(), delivery));
-            steps.addAll(stretch.steps());
         }
         Map<TwinTable, Step> firsts = new LinkedHashMap<>();
         placed.forEach(one -> firsts.putIfAbsent(one.table(), one.given().first()));
-        String origin = steps.get(0).change().provenance().origin();
+        String origin = stretches.get(0).first().change().provenance().origin();
         work.unfocus();
         placed.stream()
                 .filter(Placed::isStaged)
@@ -177,7 +163,7 @@ public final class BatchWriter {
                         .collect(toSet()),
                 exclusive);
         try {
-            confirm(placed);
+            placer.confirm(placed);
         } catch (ReplicationException e) {
             moveMarks(lasts.values()); // To a stale task, the changes that its successor has applied look out of order.
             throw e;
@@ -198,185 +184,14 @@ public final class BatchWriter {
         suspectOrphans(firsts.keySet(), placed);
         work.unfocus();
         work.requireUnchanged(firsts.keySet());
-        reporter.written(steps, findings);
+        work.wroteRows();
+        reporter.written(stretches);
+        reporter.found(lasts.keySet(), findings);
         lasts.values().stream()
                 .filter(last -> last.change().operation() != Operation.READ
                         && work.table(last.lane().twin()).state().stage() == null)
                 .forEach(last -> reporter.reached(
                         last.lane().twin(), last.change().provenance().commitTimeMs()));
-    }
-
-    /** A transform may have given the records other columns than the notice names. The next record then tells. */
-    private void followColumns(Cue.Heard cue) throws SQLException {
-        Notice notice = cue.notice();
-        if (notice.columns() == null || work.config().transformThatNeedsRows().isPresent()) {
-            return;
-        }
-        work.focusOn(cue.lane(), cue.offset());
-        TwinState state = target.progress().state(cue.lane().twin());
-        if (!state.columns().live().isEmpty() && !EpochRule.isNew(state, notice.epoch())) {
-            var from = Provenance.of(
-                    new SourceId("", notice.source(), ""),
-                    notice.source(),
-                    notice.position(),
-                    notice.epoch(),
-                    notice.timeMs());
-            // Only its layout and its place count. It is never applied.
-            var rowless = new Change(notice.columns(), Operation.TRUNCATE, null, null, from);
-            prepare(Stretch.cut(List.of(new Delivery(rowless, cue.lane(), cue.offset(), 0, null))));
-        }
-    }
-
-    /** A sketch only removes rows, and cannot create the table that would hold them. */
-    private List<Stretch> withoutIdleSketches(List<Stretch> all) throws SQLException {
-        List<Stretch> kept = new ArrayList<>(all.size());
-        for (Stretch stretch : all) {
-            Step step = stretch.first();
-            work.focusOn(step);
-            if (!step.change().provenance().isSketch()
-                    || work.table(step.twin()).find().isPresent()) {
-                kept.add(stretch);
-            }
-        }
-        return kept;
-    }
-
-    /** Finds each stretch's table, and has that follow its layout. It commits, unless a transaction is under way. */
-    private List<Placed> prepare(List<Stretch> stretches) throws SQLException {
-        boolean spilling = work.isInTransaction();
-        enterStages(stretches, spilling);
-        List<Placed> placed =
-                stretches.stream().map(stages::place).filter(Objects::nonNull).toList();
-        // Partitions interleave, so following one step can leave the table behind a step that came before it.
-        for (List<Placed> ahead = unfollowed(placed); !ahead.isEmpty(); ahead = unfollowed(placed)) {
-            for (Placed one : ahead) {
-                Placed news = newsOf(one);
-                if (!news.isEmpty()) {
-                    follow(news, spilling);
-                }
-            }
-            commitUnless(spilling);
-        }
-        return placed;
-    }
-
-    /** In the order in which all tasks lock twins. */
-    private static List<Placed> unfollowed(List<Placed> placed) {
-        return placed.stream()
-                .filter(one -> !newsOf(one).isEmpty())
-                .sorted(Comparator.comparing(one -> one.given().first().twin().id()))
-                .toList();
-    }
-
-    private static Placed newsOf(Placed placed) {
-        return placed.from(change -> !placed.table().follows(change));
-    }
-
-    private void commitUnless(boolean spilling) throws SQLException {
-        if (!spilling) {
-            work.commit();
-        }
-    }
-
-    private void enterStages(List<Stretch> stretches, boolean spilling) throws SQLException {
-        Map<List<Object>, Step> news = new LinkedHashMap<>();
-        for (Stretch stretch : stretches) {
-            Step step = stretch.first();
-            TwinTable table = work.table(step.twin());
-            if (!table.hasState() || EpochRule.mayStage(table.state(), step.epoch())) {
-                news.putIfAbsent(List.of(step.twin(), step.epoch()), step);
-            }
-        }
-        for (Step step : news.values()) {
-            work.focusOn(step);
-            work.table(step.twin()).locked(target.progress().state(step.twin()));
-        }
-        keeper.meet(news.values().stream()
-                .map(step -> work.table(step.twin()))
-                .filter(table -> table.state().equals(TwinState.NEW))
-                .toList());
-        for (Step step : news.values()) {
-            work.focusOn(step);
-            TwinTable table = work.table(step.twin());
-            if (table.state().isStaging()) {
-                work.requireAsideToCopy();
-            }
-            if (stages.stagedState(table, step.epoch(), false).isPresent()) {
-                commitUnless(spilling); // The twin's holder may be waiting to alter the table that was just read.
-                work.lock(Set.of(step.twin()), true);
-                stages.enter(table, step.epoch(), false);
-                commitUnless(spilling);
-            }
-        }
-        if (!news.isEmpty()) {
-            commitUnless(spilling);
-        }
-    }
-
-    /** Tables that need no DDL share a transaction. */
-    private void follow(Placed placed, boolean spilling) throws SQLException {
-        TwinTable table = placed.table();
-        Step given = placed.given().first();
-        Step step = placed.written().first();
-        if (spilling && target.catalog().ddlCommits()) {
-            throw new LayoutMidTransactionException(given);
-        }
-        work.focusOn(given);
-        work.begin(step.change().provenance().origin());
-        Set<Twin> twins = Set.copyOf(List.of(table.twin(), given.twin()));
-        work.lock(twins, true);
-        if (!stillGoesTo(placed)) {
-            throw new ContestedException("the copy of " + given.twin().target(), null);
-        }
-        target.quiet(table.wantsQuiet());
-        if (placed.isStaged()) {
-            keeper.follow(table, step, false);
-            work.lock(twins, true);
-            stages.noteColumns(given);
-        } else {
-            keeper.followInPlace(table, step);
-        }
-        if (keeper.takeRanDdl() || placed.isStaged() || target.catalog().ddlCommits()) {
-            commitUnless(spilling);
-        }
-    }
-
-    private boolean stillGoesTo(Placed planned) {
-        Placed now = stages.place(planned.given());
-        return now != null
-                && now.table().equals(planned.table())
-                && now.given().size() == planned.given().size();
-    }
-
-    /** Call it once the states are locked, since another task may have changed them. */
-    private void confirm(List<Placed> planned) throws SQLException {
-        Set<TwinTable> rekeyed = new HashSet<>();
-        Set<TwinTable> replaced = new HashSet<>();
-        for (Placed one : planned) {
-            Step given = one.given().first();
-            work.focusOn(given);
-            if (!stillGoesTo(one) || one.table().isBehind(one.written().last().change())) {
-                throw new ContestedException(
-                        "the columns or the copy of " + given.twin().target(), null);
-            }
-            TwinTable real = work.table(given.twin());
-            if (!real.state()
-                            .placement()
-                            .isKeptBy(given.placement(), given.change().position())
-                    && replaced.add(real)) {
-                KeyOrder.followPlacement(
-                        work,
-                        real,
-                        planned.stream()
-                                .flatMap(other -> other.given().steps().stream())
-                                .filter(step -> step.twin().equals(real.twin()))
-                                .toList());
-            }
-            if (one.table().hasFormerKey(one.written().first().change()) && rekeyed.add(one.table())) {
-                work.lock(Set.of(given.twin()), true);
-                KeyOrder.require(one.table(), planned, target.progress().positions(given.twin()));
-            }
-        }
     }
 
     private Findings applyOrRecord(List<Placed> placed) throws SQLException {

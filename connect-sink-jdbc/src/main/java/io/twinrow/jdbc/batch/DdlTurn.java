@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
  * clusters have no such locks, and always before the twin's lock, which is given up for that.
  */
 final class DdlTurn {
+    private final Workspace work;
     private final Target target;
     private @Nullable TableId taken;
 
-    DdlTurn(Target target) {
-        this.target = target;
+    DdlTurn(Workspace work) {
+        this.work = work;
+        target = work.target();
     }
 
     /** It commits, as the DDL would. Throws if what was planned under the twin's lock may no longer be right. */
@@ -26,6 +28,7 @@ final class DdlTurn {
         if (taken != null || !target.catalog().ddlCommits()) {
             return;
         }
+        work.refuseDdlMidTransaction();
         TwinState state = table.state();
         List<Object> definition = definitionOf(table);
         target.commit();

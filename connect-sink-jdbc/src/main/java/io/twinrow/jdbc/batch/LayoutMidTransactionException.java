@@ -3,7 +3,7 @@ package io.twinrow.jdbc.batch;
 import io.twinrow.jdbc.intake.Step;
 import java.sql.SQLTransientException;
 
-/** A table may need DDL, which in this database would commit the first part of a source transaction. */
+/** A table needs DDL, which in this database would commit the first part of a source transaction. */
 public final class LayoutMidTransactionException extends SQLTransientException {
     private static final long serialVersionUID = 1;
 

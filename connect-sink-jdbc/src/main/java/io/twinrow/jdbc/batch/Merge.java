@@ -87,7 +87,7 @@ final class Merge {
         TwinState state = table.state();
         table.save(state.entering(
                 hasOthersRows ? TwinState.Ownership.MIXED : TwinState.Ownership.OURS, state.copy(), state.floor()));
-        reporter.found(List.of(whole), findings);
+        reporter.found(List.of(whole.lane()), findings);
         withIt.run();
         keeper.addKey(table, newKey, whole.change());
         work.commit();

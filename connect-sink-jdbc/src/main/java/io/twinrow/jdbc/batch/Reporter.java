@@ -12,6 +12,7 @@ import io.twinrow.jdbc.progress.ProgressStore;
 import io.twinrow.jdbc.progress.Twin;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -48,20 +49,21 @@ public final class Reporter {
     }
 
     @SuppressWarnings("EnumOrdinal") // Only to count.
-    void written(List<Step> steps, Findings findings) throws SQLException {
+    void written(List<Stretch> stretches) {
         long[] counts = new long[Operation.values().length];
-        for (Step step : steps) {
-            counts[step.change().operation().ordinal()]++;
+        for (Stretch stretch : stretches) {
+            for (Step step : stretch.steps()) {
+                counts[step.change().operation().ordinal()]++;
+            }
+            lastSourceTimeMs = stretch.last().change().provenance().commitTimeMs();
         }
         for (Operation operation : Operation.values()) {
             uncommitted.merge(Counter.of(operation), counts[operation.ordinal()], Long::sum);
         }
-        lastSourceTimeMs = steps.get(steps.size() - 1).change().provenance().commitTimeMs();
-        found(steps, findings);
     }
 
     /** Returns once the dead letters are in Kafka: after the commit, nothing would send them again. */
-    void found(List<Step> steps, Findings findings) throws SQLException {
+    void found(Collection<Lane> written, Findings findings) throws SQLException {
         progress.record(findings.all(Findings.Conflicted.class).stream()
                 .map(Findings.Conflicted::conflict)
                 .toList());
@@ -73,7 +75,7 @@ public final class Reporter {
         for (Findings.Conflicted found : findings.all(Findings.Conflicted.class)) {
             Conflict conflict = found.conflict();
             LOG.warn("{}: conflict on the {}; {}", conflict.twin().target(), conflict.key(), conflict.outcome());
-            countWarning(lanes.computeIfAbsent(conflict.twin(), twin -> anyLane(twin, steps)), Counter.CONFLICTS);
+            countWarning(lanes.computeIfAbsent(conflict.twin(), twin -> anyLane(twin, written)), Counter.CONFLICTS);
         }
         sendDeadLetters(findings.all(Findings.Rejected.class));
     }
@@ -94,17 +96,13 @@ public final class Reporter {
         uncommitted.forEach(metrics::add);
         uncommittedWarnings.forEach(
                 (warning, amount) -> metrics.warnings().add(warning.lane(), warning.counter(), amount));
-        forgetCounts();
+        uncommitted.clear();
+        uncommittedWarnings.clear();
+        uncommittedTimes.clear();
     }
 
     void countConflict() {
         metrics.add(Counter.CONFLICTS, 1);
-    }
-
-    void forgetCounts() {
-        uncommitted.clear();
-        uncommittedWarnings.clear();
-        uncommittedTimes.clear();
     }
 
     private void sendDeadLetters(List<Findings.Rejected> rejections) {
@@ -137,12 +135,11 @@ public final class Reporter {
         }
     }
 
-    private static Lane anyLane(Twin twin, List<Step> steps) {
-        return steps.stream()
-                .filter(step -> step.twin().equals(twin))
+    private static Lane anyLane(Twin twin, Collection<Lane> lanes) {
+        return lanes.stream()
+                .filter(lane -> lane.twin().equals(twin))
                 .findFirst()
-                .orElseThrow()
-                .lane();
+                .orElseThrow();
     }
 
     private void countWarning(Lane lane, Counter counter) {

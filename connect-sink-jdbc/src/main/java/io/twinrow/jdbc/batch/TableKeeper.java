@@ -57,11 +57,11 @@ final class TableKeeper {
     private final Set<TwinTable> justSeen = new HashSet<>();
     private boolean ranDdl;
 
-    TableKeeper(Target target, Epochs epochs) {
-        this.target = target;
+    TableKeeper(Workspace work, Epochs epochs) {
         this.epochs = epochs;
+        target = work.target();
         catalog = target.catalog();
-        turn = new DdlTurn(target);
+        turn = new DdlTurn(work);
     }
 
     /** Has new twins' tables described afresh. Unless DDL comes between, that serves for following them too. */

@@ -105,11 +105,6 @@ final class TwinTable {
         return hasState;
     }
 
-    void forgetState() {
-        locked(TwinState.NEW);
-        hasState = false;
-    }
-
     /** The table's name as the target spells it, if it has been found. */
     TableId name() {
         return description == null ? twin.target() : description.declared().id();

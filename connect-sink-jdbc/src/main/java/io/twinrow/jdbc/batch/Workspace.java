@@ -44,6 +44,11 @@ final class Workspace {
     private final boolean aside;
     private final Map<Twin, TwinTable> tables = new HashMap<>();
     private boolean inTransaction;
+
+    /** Whether the open transaction holds rows, which may be only the first part of a source's transaction. */
+    private boolean midTransaction;
+
+    private @Nullable Step focusStep;
     private @Nullable Lane focus;
     private long focusOffset;
 
@@ -84,10 +89,6 @@ final class Workspace {
         tables.remove(twin);
     }
 
-    boolean isInTransaction() {
-        return inTransaction;
-    }
-
     void begin(String origin) throws SQLException {
         if (!inTransaction) {
             Lane was = focus;
@@ -101,11 +102,30 @@ final class Workspace {
     void commit() throws SQLException {
         target.commit();
         inTransaction = false;
+        midTransaction = false;
+    }
+
+    void wroteRows() {
+        midTransaction = true;
+    }
+
+    void commitUnlessMidTransaction() throws SQLException {
+        if (!midTransaction) {
+            commit();
+        }
+    }
+
+    /** Call it before DDL that commits, with the step that needs it in focus. */
+    void refuseDdlMidTransaction() throws LayoutMidTransactionException {
+        if (midTransaction) {
+            throw new LayoutMidTransactionException(requireNonNull(focusStep));
+        }
     }
 
     void rollback() throws SQLException {
         target.rollback();
         inTransaction = false;
+        midTransaction = false;
     }
 
     /** A staged table's state stays locked for as long as another task merges its copy, which is no fault. */
@@ -140,6 +160,7 @@ final class Workspace {
 
     void focusOn(Step step) {
         focusOn(step.lane(), step.offset());
+        focusStep = step;
     }
 
     void focusOn(@Nullable Lane lane, long offset) {
@@ -149,6 +170,7 @@ final class Workspace {
 
     void unfocus() {
         focus = null;
+        focusStep = null;
     }
 
     /** Sends the record in focus aside, unless this session is. */

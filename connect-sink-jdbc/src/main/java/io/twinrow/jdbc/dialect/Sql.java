@@ -1,6 +1,5 @@
 package io.twinrow.jdbc.dialect;
 
-import io.twinrow.common.change.Row;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -164,15 +163,6 @@ public record Sql(Connection connection, Scope scope, Faults faults, Undo undo) 
     /** The first column of every row. */
     public List<String> texts(String sql, @Nullable Object... values) throws SQLException {
         return query(sql, row -> row.getString(1), values);
-    }
-
-    /** Reads a row of texts. */
-    public static Row row(ResultSet result) throws SQLException {
-        @Nullable String[] values = new String[result.getMetaData().getColumnCount()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = result.getString(i + 1);
-        }
-        return Row.of(values);
     }
 
     /** Whether the query returns a row. */

@@ -18,7 +18,8 @@ import org.apache.kafka.connect.sink.SinkRecord;
 
 /** Turns records of any format into changes. */
 public final class Decoder {
-    private final Layouts layouts;
+    private final RecordReader envelopes = new RecordReader();
+    private final Unpacker.Tables packedTables = new Unpacker.Tables();
     private final Map<TopicPartition, Unpacker> unpackers = new HashMap<>();
     private final ForeignReader foreign;
     private final Optional<String> transformThatNeedsRows;
@@ -31,14 +32,7 @@ public final class Decoder {
      */
     record Decoded(SinkRecord record, List<Change> changes, long offset, int placement) {}
 
-    /** Writers know a layout by its identity, so these outlive a decoder that starts over. */
-    public static final class Layouts {
-        private final RecordReader envelopes = new RecordReader();
-        private final Unpacker.Tables packed = new Unpacker.Tables();
-    }
-
-    public Decoder(Layouts layouts, ForeignReader foreign, SinkConfig config) {
-        this.layouts = layouts;
+    public Decoder(ForeignReader foreign, SinkConfig config) {
         this.foreign = foreign;
         transformThatNeedsRows = config.transformThatNeedsRows();
     }
@@ -59,14 +53,14 @@ public final class Decoder {
                                 + "=envelope on the source, recopy, and move the sink's offset past the packed records");
             }
             return unpackers
-                    .computeIfAbsent(partition, unused -> new Unpacker(layouts.packed))
+                    .computeIfAbsent(partition, unused -> new Unpacker(packedTables))
                     .add((byte[]) record.value(), offset)
                     .map(pack -> new Decoded(record, pack.changes(), pack.offset(), pack.partitions()))
                     .orElse(new Decoded(record, List.of(), offset, 0));
         }
         // Our envelope without our headers is no foreign record: the reader says what it lacks.
         boolean ours = RecordReader.isOurs(record) || RecordReader.hasEnvelope(record);
-        Change change = !ours ? foreign.read(record) : record.value() == null ? null : layouts.envelopes.read(record);
+        Change change = !ours ? foreign.read(record) : record.value() == null ? null : envelopes.read(record);
         return new Decoded(record, change == null ? List.of() : List.of(change), offset, 0);
     }
 

@@ -110,7 +110,7 @@ final class Sender {
         Epoch epoch = table.progress().epoch();
         if (options.announcesCopy(table.id(), epoch.cause(), empty)) {
             Provenance provenance = provenance(table, null, epoch.position(), System.currentTimeMillis(), 0);
-            out.addEvenIfSkipped(new Change(table.captured().layout(), Operation.TRUNCATE, null, null, provenance));
+            out.add(new Change(table.captured().layout(), Operation.TRUNCATE, null, null, provenance));
         }
     }
 

@@ -93,18 +93,22 @@ public record Inventory(
                 .collect(Collectors.toSet());
         var inventory =
                 new Inventory(new ArrayList<>(), passedOver, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        SourceOffset.whyTooMany(selected.size())
+                .ifPresent(cause -> inventory.problems.add(new Problem(
+                        SourceOptions.TABLE_INCLUDE_LIST,
+                        "Source " + rules.options().name(),
+                        cause,
+                        SourceOffset.SPLIT_TABLES)));
+        // A source that has begun goes on, so only a new one is spared the descriptions.
+        if (!inventory.problems.isEmpty() && omitted.isEmpty() && listed.isEmpty()) {
+            return inventory;
+        }
         for (FileDescription description : database.describe(selected, rules.ddsKeys())) {
             inventory.files.add(new CapturedFile(description, rules, database.names()));
         }
         inventory.files.sort(
                 Comparator.comparing(file -> file.description().name().table().qualifiedName()));
-        if (selected.size() > SourceOffset.MOST_TABLES) {
-            inventory.problems.add(new Problem(
-                    SourceOptions.TABLE_INCLUDE_LIST,
-                    "Source " + rules.options().name(),
-                    "it selects " + selected.size() + " files, and one connector takes " + SourceOffset.MOST_TABLES,
-                    "split them among several connectors"));
-        }
+
         inventory.checkNames(
                 rules,
                 Stream.concat(all.stream().map(FileName::table), deleted.stream())

@@ -242,11 +242,11 @@ final class ChangeReader {
         private void send(Change change) {
             TableId id = change.layout().table();
             try {
-                if (partitions.hasNews(id) && !out.filtersOut(change)) {
-                    out.release(id);
-                    partitions.tell(id, change.position());
+                if (partitions.hasNews(id)) {
+                    out.addAfter(() -> partitions.tell(id, change.position()), change);
+                } else {
+                    out.add(change);
                 }
-                out.add(change);
             } catch (ReplicationException e) {
                 tables.failed(id, e);
             }

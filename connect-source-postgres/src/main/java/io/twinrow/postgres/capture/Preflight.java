@@ -201,12 +201,9 @@ public final class Preflight {
         SourceOptions options = config.options();
         Collection<TableId> all = catalog.names().values();
         long selected = all.stream().filter(options.filter()::captures).count();
-        if (each && selected > SourceOffset.MOST_TABLES) {
-            add(
-                    SourceOptions.TABLE_INCLUDE_LIST,
-                    "Source " + options.name(),
-                    "it selects " + selected + " tables, and one connector takes " + SourceOffset.MOST_TABLES,
-                    "split them among several connectors");
+        Optional<String> excess = SourceOffset.whyTooMany(selected);
+        if (each && excess.isPresent()) {
+            add(SourceOptions.TABLE_INCLUDE_LIST, "Source " + options.name(), excess.get(), SourceOffset.SPLIT_TABLES);
             return;
         }
         List<CatalogTable> tables = catalog.captured();

@@ -132,7 +132,7 @@ final class Extract {
     /** The {@code t} record that opens a repeated copy, or stands for an empty one. */
     static void announce(Outlet outlet, Layout layout, Epoch epoch) {
         Emitter.Transaction out = outlet.emitter().begin();
-        out.addEvenIfSkipped(new Change(
+        out.add(new Change(
                 layout,
                 Operation.TRUNCATE,
                 null,

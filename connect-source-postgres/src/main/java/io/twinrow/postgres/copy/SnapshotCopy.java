@@ -267,7 +267,7 @@ final class SnapshotCopy implements Copy {
                             filling.isEmpty() ? Operation.READ : Operation.CREATE,
                             row,
                             outlet.copied(position, start.epoch(), startedMs));
-            if (change != null) {
+            if (change != null && !outlet.config().options().skips(change.operation())) {
                 out.add(change);
                 rows += batch.tombstones() ? 0 : 1;
             }

@@ -3,6 +3,7 @@ package io.twinrow.postgres.drift;
 import static java.util.stream.Collectors.joining;
 
 import io.twinrow.common.change.Row;
+import io.twinrow.common.rows.Results;
 import io.twinrow.postgres.catalog.Leaf;
 import io.twinrow.postgres.server.Session;
 import java.sql.SQLException;
@@ -100,7 +101,7 @@ public final class Evidence {
                 + " LIMIT " + MOST_ROWS + ") s WHERE age(s.xmin) > age(?::xid) LIMIT 1";
         return horizon == 0
                 ? Optional.empty()
-                : briefly(() -> session.query(query, Session::row, horizon)).stream()
+                : briefly(() -> session.query(query, Results::row, horizon)).stream()
                         .findFirst();
     }
 

@@ -2,7 +2,6 @@ package io.twinrow.postgres.server;
 
 import static java.util.stream.Collectors.joining;
 
-import io.twinrow.common.change.Row;
 import io.twinrow.common.source.SourceOptions;
 import io.twinrow.common.table.TableId;
 import java.net.URLEncoder;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.slf4j.Logger;
@@ -125,15 +123,6 @@ public final class Session implements AutoCloseable {
     /** For the commands that take no parameters. */
     public static String literal(String text) {
         return '\'' + text.replace("'", "''") + '\'';
-    }
-
-    /** The current row of a result, as text. */
-    public static Row row(ResultSet result) throws SQLException {
-        @Nullable String[] values = new String[result.getMetaData().getColumnCount()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = result.getString(i + 1);
-        }
-        return Row.of(values);
     }
 
     public Connection connection() {

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Servers of its own, and a pipeline of each shape on them, so that one fault strikes all shapes at once. */
 final class Site implements AutoCloseable {
@@ -115,22 +114,18 @@ final class Site implements AutoCloseable {
 
     /** How many of the connector's log lines hold this text. */
     long logged(Connector connector, String text) {
-        return log(connector).filter(entry -> entry.contains(text)).count();
-    }
-
-    long copiesBegun(Line line, List<String> tables) {
-        return log(line.source())
-                .filter(entry -> tables.stream().anyMatch(table -> entry.contains("public." + table + ": copying (")))
-                // A task that replays the log tells again of the copies that it passes.
-                .map(entry -> entry.substring(entry.indexOf("public.")))
-                .distinct()
+        return workers.stream()
+                .flatMap(worker -> worker.logOf(connector))
+                .filter(entry -> entry.contains(text))
                 .count();
     }
 
-    private Stream<String> log(Connector connector) {
+    long copiesBegun(Line line, List<String> tables) {
         return workers.stream()
-                .flatMap(worker -> worker.log().lines())
-                .filter(entry -> entry.contains("[" + connector.name() + "|"));
+                .flatMap(worker -> worker.copiesBegunBy(line.source()))
+                .filter(copy -> tables.stream().anyMatch(table -> copy.startsWith("public." + table + ':')))
+                .distinct()
+                .count();
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanServerConnection;
@@ -71,6 +72,18 @@ public final class TestWorker implements AutoCloseable {
 
     public long pid() {
         return worker.process().pid();
+    }
+
+    /** The lines that a connector's tasks have logged. */
+    public Stream<String> logOf(Connector connector) {
+        return log().lines().filter(line -> line.contains("[" + connector.name() + "|"));
+    }
+
+    /** Each copy that a source has begun, from its table's name on. A task that replays the log tells of one again. */
+    public Stream<String> copiesBegunBy(Connector source) {
+        return logOf(source)
+                .filter(line -> line.contains(": copying ("))
+                .map(line -> line.substring(line.indexOf("public.")));
     }
 
     /** All that it has logged. */

@@ -30,8 +30,8 @@ final class Applications implements AutoCloseable {
                 estate.upgraded,
                 turn -> upgraded(UPGRADED_TABLES.get(turn % UPGRADED_TABLES.size()), first + turn),
                 BackgroundWriter.SERVER_AWAY);
-        add(estate.east, turn -> stock("east", random), SITE_FAILURES);
-        add(estate.west, turn -> stock("west", random), SITE_FAILURES);
+        add(estate.east, turn -> stock("east", random) + passing(first + turn), SITE_FAILURES);
+        add(estate.west, turn -> stock("west", random) + passing(-first - turn), SITE_FAILURES);
     }
 
     @Override
@@ -50,6 +50,11 @@ final class Applications implements AutoCloseable {
         return """
                 INSERT INTO %1$s VALUES (%2$d, 'new'); UPDATE %1$s SET note = note || '.' WHERE id = %2$d - 7;
                 DELETE FROM %1$s WHERE id = %2$d - 14 AND id %% 3 = 0""".formatted(table, id);
+    }
+
+    /** A key that is never used again leaves a tombstone. */
+    private static String passing(int id) {
+        return "; INSERT INTO stock VALUES (%1$d, 'passing'); DELETE FROM stock WHERE id = %1$d".formatted(id);
     }
 
     private static String stock(String site, Random random) {

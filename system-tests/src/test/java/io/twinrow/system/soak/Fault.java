@@ -27,12 +27,11 @@ import java.util.stream.Stream;
  * ones need the servers that the later ones stop.
  */
 enum Fault {
-    RECORD_FORMAT_SWITCHES(Victim.CONFIG, 3, estate -> {
-        Connector source = estate.any(List.of(estate.shop, estate.report, estate.upgraded, estate.east, estate.west))
-                .source();
-        return posted(source.set(
-                "record.format", "packed".equals(source.config().get("record.format")) ? "envelope" : "packed"));
-    }),
+    RECORD_FORMAT_SWITCHES(
+            Victim.CONFIG,
+            3,
+            estate -> posted(estate.any(List.of(estate.shop, estate.report, estate.upgraded, estate.east, estate.west))
+                    .inOtherFormat())),
     FILTER_CHANGES(Victim.CONFIG, 1, estate -> posted(estate.changeFilter())),
     SINK_REBALANCES(Victim.CONFIG, 2, estate -> {
         Connector sink = estate.any(List.of(estate.shop, estate.churn)).sink();

@@ -10,6 +10,12 @@ record Flow(Connector source, Connector sink, Database origin, Database target) 
         sink.post();
     }
 
+    /** The source, set to the record format that it does not have now. */
+    Connector inOtherFormat() {
+        return source.set(
+                "record.format", "packed".equals(source.config().get("record.format")) ? "envelope" : "packed");
+    }
+
     void assertHealthy() {
         source.assertHealthy();
         sink.assertHealthy();

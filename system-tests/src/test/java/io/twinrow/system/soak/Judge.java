@@ -22,7 +22,7 @@ final class Judge {
     private static final long MOST_HEAP = 128 << 20;
     private static final int MOST_SESSIONS = 40;
 
-    /** A row for each table and partition of a sink, or for each key of two sites. */
+    /** A row for each table and partition of a sink, or for each live row of two sites. */
     private static final int MOST_OWN_ROWS = 200;
 
     private static final String STAGING_TABLES =
@@ -61,6 +61,7 @@ final class Judge {
         estate.await(
                 "MariaDB's staging tables to go",
                 () -> inMariaDb(STAGING_TABLES).isEmpty());
+        List.of(estate.east, estate.west).forEach(this::awaitTombstonesPurged);
         estate.flows.forEach(this::awaitLogReleased);
         List.of(estate.shop, estate.churn, estate.upgraded, estate.east, estate.west)
                 .forEach(this::judgeOwnTables);
@@ -87,14 +88,9 @@ final class Judge {
         return sizes;
     }
 
-    /** A copy would hide a wrong row. A task that replays the log tells again of the copies that it passes. */
+    /** A copy would hide a wrong row. */
     private void requireNoNewCopy(Flow flow) {
-        Set<String> copies = estate.worker
-                .log()
-                .lines()
-                .filter(line -> line.contains("[" + flow.source().name() + "|") && line.contains(": copying ("))
-                .map(line -> line.substring(line.indexOf("public.")))
-                .collect(Collectors.toSet());
+        Set<String> copies = estate.worker.copiesBegunBy(flow.source()).collect(Collectors.toSet());
         assertThat(copies)
                 .as("copies by " + flow.source().name())
                 .isEqualTo(firstCopies.computeIfAbsent(flow, first -> copies));
@@ -132,6 +128,16 @@ final class Judge {
             BackgroundWriter.tolerate(e, "42S02");
             return null;
         }
+    }
+
+    /** Lets their 30 days pass. A source purges when it starts. */
+    private void awaitTombstonesPurged(Flow flow) {
+        String tombstones = "twinrow.row_version WHERE deleted";
+        assertThat(flow.origin().count(tombstones)).as("tombstones to purge").isPositive();
+        flow.origin()
+                .execute("UPDATE twinrow.row_version SET stamped_at = stamped_at - 31 * 86400e6::bigint WHERE deleted");
+        flow.source().restart();
+        estate.await("the purge in " + flow.origin(), () -> flow.origin().count(tombstones) == 0);
     }
 
     private void awaitLogReleased(Flow flow) {

@@ -46,6 +46,8 @@ class Soak {
                     }
                     judge.judge();
                     reader.assertHealthy();
+                    // On several partitions the format may switch only once the sink has caught up.
+                    estate.churn.inOtherFormat().post();
                     say("exact after " + count() + " faults; " + judge.sizes());
                 }
             }

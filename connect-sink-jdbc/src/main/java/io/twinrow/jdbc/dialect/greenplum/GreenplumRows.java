@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.twinrow.common.Groups;
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.change.Row;
+import io.twinrow.common.rows.Results;
 import io.twinrow.jdbc.dialect.Applier;
 import io.twinrow.jdbc.dialect.ForwardingRows;
 import io.twinrow.jdbc.dialect.Index;
@@ -199,7 +200,7 @@ final class GreenplumRows extends Applier<Address> implements ForwardingRows {
                 .query(
                         "SELECT " + texts + from(staging, staging.load(sql, policy)) + Clauses.newestFirst(shape)
                                 + " LIMIT 1",
-                        Sql::row)
+                        Results::row)
                 .stream()
                 .findFirst();
     }

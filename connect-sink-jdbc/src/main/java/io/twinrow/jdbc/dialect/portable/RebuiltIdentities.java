@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.twinrow.common.admin.Counter;
 import io.twinrow.common.admin.Plan;
+import io.twinrow.common.rows.Results;
 import io.twinrow.common.table.TableId;
 import io.twinrow.jdbc.dialect.Handover;
 import io.twinrow.jdbc.dialect.Sql;
@@ -209,7 +210,7 @@ public abstract class RebuiltIdentities implements Handover {
     private List<?> summary(TableId table, Counter counter) throws SQLException {
         String column = dialect.quote(columnOf(counter));
         return sql.query(
-                "SELECT COUNT(*), MIN(" + column + "), MAX(" + column + ") FROM " + dialect.quote(table), Sql::row);
+                "SELECT COUNT(*), MIN(" + column + "), MAX(" + column + ") FROM " + dialect.quote(table), Results::row);
     }
 
     private String fill(TableId to, TableId from) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.twinrow.common.change.Row;
 import io.twinrow.common.config.Validation;
 import io.twinrow.common.mark.WriteMark;
+import io.twinrow.common.rows.Results;
 import io.twinrow.common.table.TableId;
 import io.twinrow.common.version.VersionTables;
 import io.twinrow.jdbc.config.SinkConfig;
@@ -148,7 +149,7 @@ public class PostgresDialect implements Dialect {
         sql.execute("DECLARE twinrow_scan NO SCROLL CURSOR FOR SELECT " + columns + " FROM " + table + " t WHERE "
                 + Clauses.live(shape.deletedColumn()));
         for (int fetched = SCANNED_ROWS; fetched == SCANNED_ROWS; ) {
-            List<Row> rows = sql.query("FETCH " + SCANNED_ROWS + " FROM twinrow_scan", Sql::row);
+            List<Row> rows = sql.query("FETCH " + SCANNED_ROWS + " FROM twinrow_scan", Results::row);
             for (Row row : rows) {
                 visitor.accept(row);
             }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.twinrow.common.change.Row;
+import io.twinrow.common.rows.Results;
 import io.twinrow.jdbc.dialect.Applier;
 import io.twinrow.jdbc.dialect.Refusal;
 import io.twinrow.jdbc.dialect.RowShape;
@@ -213,7 +214,7 @@ final class PostgresRows extends Applier<PostgresRows.Address> {
         String texts = PostgresColumn.texts(columns);
         String query = "SELECT " + texts + " FROM " + staging.table() + " JOIN " + table.own() + " t ON " + condition
                 + Clauses.newestFirst(shape) + " LIMIT 1";
-        return search.planned(sql, () -> sql.query(query, Sql::row, staging.values())).stream()
+        return search.planned(sql, () -> sql.query(query, Results::row, staging.values())).stream()
                 .findFirst();
     }
 

@@ -3,6 +3,7 @@ package io.twinrow.jdbc.dialect.postgres;
 import static java.util.Objects.requireNonNull;
 
 import io.twinrow.common.change.Row;
+import io.twinrow.common.rows.Results;
 import io.twinrow.common.version.RowVersion;
 import io.twinrow.common.version.VersionKey;
 import io.twinrow.jdbc.conflict.Settlement.Stamp;
@@ -108,7 +109,7 @@ final class PostgresVersions implements Versions {
                             query,
                             row -> Map.entry(
                                     part.get(row.getInt(values.length + 1) - 1).getKey(),
-                                    Sql.row(row).project(values)),
+                                    Results.row(row).project(values)),
                             staging.values())
                     .stream()
                     .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));

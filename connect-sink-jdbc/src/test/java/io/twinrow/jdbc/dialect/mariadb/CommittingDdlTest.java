@@ -10,19 +10,19 @@ import io.twinrow.jdbc.config.SinkConfig;
 import io.twinrow.jdbc.dialect.Catalog;
 import io.twinrow.jdbc.dialect.Sql;
 import io.twinrow.jdbc.rig.Feed;
+import io.twinrow.jdbc.rig.Intercept;
 import io.twinrow.jdbc.rig.Rig;
 import io.twinrow.jdbc.rig.Task;
 import io.twinrow.jdbc.target.JdbcTarget;
 import io.twinrow.jdbc.target.Target;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
@@ -160,6 +160,37 @@ class CommittingDdlTest {
         t.insert(id + rest);
     }
 
+    @Test
+    void aTransactionTooLargeToHoldStartsOverOnlyForDdl() {
+        List<Feed> tables = IntStream.range(0, 5)
+                .mapToObj(n -> rig.feed("t" + n, Rig.ID, "id integer not null")
+                        .inSingleTopic()
+                        .insert("1"))
+                .toList();
+        rig.drain();
+        tables.forEach(table -> table.ending(false).insert("2"));
+        tables.get(1).alter(Rig.ID, ID, column(2, "added integer")).insert("3|4");
+        rig.feed("new_one", Rig.ID, "id integer not null").inSingleTopic().insert("5");
+        var starts = new AtomicInteger();
+        var config = new SinkConfig(rig.restart().options());
+
+        try (var task = new Task(rig.topics, partition -> true, config, 1, () -> {
+            starts.incrementAndGet();
+            return Intercept.of(Target.class, JdbcTarget.open(config), (method, arguments, call) -> {
+                starts.addAndGet(method.equals("rollback") ? 1 : 0);
+                return call.proceed();
+            });
+        })) {
+            task.drain();
+        }
+
+        assertThat(starts)
+                .as("the first try, and one for each of two tables' DDL")
+                .hasValue(3);
+        rig.expectNow("* FROM t1", "1|NULL", "2|NULL", "3|4");
+        rig.expectNow("* FROM t4 UNION ALL SELECT * FROM new_one", "1", "2", "5");
+    }
+
     private void crashAt(String statement, boolean after, Predicate<TopicPartition> owns) {
         try (Task doomed = task(owns, statement, after, () -> {
             throw new IllegalStateException("killed");
@@ -174,39 +205,24 @@ class CommittingDdlTest {
         var pending = new AtomicBoolean(true);
         return new Task(rig.topics, owns, config, 1 << 24, () -> {
             JdbcTarget real = JdbcTarget.open(config);
-            Catalog catalog = proxy(Catalog.class, (method, arguments) -> {
-                boolean now = method.getName().equals("execute")
-                        && ((String) arguments[0]).startsWith(statement)
+            Catalog catalog = Intercept.of(Catalog.class, real.catalog(), (method, arguments, call) -> {
+                boolean now = method.equals("execute")
+                        && ((String) arguments.get(0)).startsWith(statement)
                         && pending.getAndSet(false);
                 if (now && !after) {
                     real.commit(); // As DDL does first.
                     event.run();
                 }
-                Object result = method.invoke(real.catalog(), arguments);
+                Object result = call.proceed();
                 if (now && after) {
                     event.run();
                 }
                 return result;
             });
-            return proxy(
+            return Intercept.of(
                     Target.class,
-                    (method, arguments) ->
-                            method.getName().equals("catalog") ? catalog : method.invoke(real, arguments));
+                    real,
+                    (method, arguments, call) -> method.equals("catalog") ? catalog : call.proceed());
         });
-    }
-
-    private interface Call {
-        Object run(Method method, Object[] arguments) throws Exception;
-    }
-
-    private static <T> T proxy(Class<T> type, Call call) {
-        return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
-                    try {
-                        return call.run(method, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                }));
     }
 }

@@ -103,10 +103,8 @@ class RebuiltIdentitiesTest {
         create(vendor);
         db.behindTheScenes("CREATE TABLE parent (id int PRIMARY KEY)", setUp);
 
-        Plan plan = cutover.move(30);
+        String steps = leftToTheUser();
 
-        assertThat(plan.steps()).isEmpty();
-        String steps = plan.byHand().get(0);
         assertThat(steps).contains(reason);
         db.execute("CREATE TABLE orders_new (id integer "
                 + steps.replaceFirst("(?s).*, with (GENERATED .*\\)) on .*", "$1") + ", item varchar(10))");
@@ -127,10 +125,7 @@ class RebuiltIdentitiesTest {
         create(vendor);
         db.behindTheScenes("CREATE FUNCTION identity(int, int, text) RETURNS int RETURN 1", column);
 
-        Plan plan = cutover.move(30);
-
-        assertThat(plan.steps()).isEmpty();
-        assertThat(plan.byHand()).singleElement().asString().contains(reason);
+        assertThat(leftToTheUser()).contains(reason);
     }
 
     @Test
@@ -138,10 +133,14 @@ class RebuiltIdentitiesTest {
         create(Vendor.REDSHIFT);
         db.respell(" FROM pg_user ", " FROM (SELECT usename, false AS usesuper FROM pg_user) plain ");
 
-        Plan plan = cutover.move(30);
+        assertThat(leftToTheUser()).contains("only a superuser");
+    }
 
+    private String leftToTheUser() throws Exception {
+        Plan plan = cutover.move(30);
         assertThat(plan.steps()).isEmpty();
-        assertThat(plan.byHand()).singleElement().asString().contains("only a superuser");
+        assertThat(plan.byHand()).hasSize(1);
+        return plan.byHand().get(0);
     }
 
     private void create(Vendor vendor) {
