@@ -47,6 +47,7 @@ final class RunSettings {
                 Map.entry("producer.buffer.memory", LARGEST_RECORD),
                 Map.entry("producer.batch.size", "262144"),
                 Map.entry("producer.compression.type", "lz4"),
+                Map.entry("producer.metadata.max.idle.ms", "3600000"),
                 Map.entry("consumer.max.partition.fetch.bytes", "200000"),
                 Map.entry("consumer.metadata.max.age.ms", "1000"),
                 Map.entry("consumer.heartbeat.interval.ms", "1000"),

@@ -3,16 +3,11 @@ package io.twinrow.common.lifecycle;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.twinrow.common.Deflated;
 import io.twinrow.common.Pairs;
 import io.twinrow.common.position.Epoch;
 import io.twinrow.common.table.TableId;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -22,8 +17,6 @@ import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
-import java.util.zip.DeflaterOutputStream;
-import java.util.zip.InflaterInputStream;
 
 /**
  * Some tables' progress as text. Each named field is one line, {@code name=value,value,...}, with a value for each table,
@@ -45,26 +38,14 @@ public final class TablePages {
             text.add(
                     rows.stream().map(row -> escape(row.getOrDefault(name, ""))).collect(joining(",", name + '=', "")));
         }
-        var bytes = new ByteArrayOutputStream();
-        try (var out = new DeflaterOutputStream(bytes)) {
-            out.write(text.toString().getBytes(StandardCharsets.UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.toByteArray());
+        return Deflated.format(text.toString());
     }
 
     /** Throws {@link IllegalArgumentException} if the page is damaged. */
     public static List<TableProgress> read(String page) {
-        String text;
-        try (var in = new InflaterInputStream(
-                new ByteArrayInputStream(Base64.getUrlDecoder().decode(page)))) {
-            text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new IllegalArgumentException("the states of its tables are damaged", e);
-        }
+
         List<Map<String, String>> rows = new ArrayList<>();
-        for (String line : text.split("\n", -1)) {
+        for (String line : Deflated.parse(page).split("\n", -1)) {
             int equals = line.indexOf('=');
             String[] values = line.substring(equals + 1).split(",", -1);
             for (int i = 0; i < values.length; i++) {

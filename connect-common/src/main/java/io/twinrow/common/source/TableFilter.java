@@ -23,7 +23,7 @@ public record TableFilter(NamePatterns included, NamePatterns excluded, NamePatt
     }
 
     public boolean captures(TableId table, String column) {
-        return !excludedColumns.matches(table.qualifiedName() + '.' + column);
+        return excludedColumns.isEmpty() || !excludedColumns.matches(table.qualifiedName() + '.' + column);
     }
 
     /** The include patterns that match none of the database's tables. Each is an error. */

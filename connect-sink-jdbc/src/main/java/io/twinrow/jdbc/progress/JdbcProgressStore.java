@@ -2,6 +2,7 @@ package io.twinrow.jdbc.progress;
 
 import static java.util.Objects.requireNonNull;
 
+import io.twinrow.common.Deflated;
 import io.twinrow.common.config.Choice;
 import io.twinrow.common.mark.WriteMark;
 import io.twinrow.common.position.Position;
@@ -30,6 +31,11 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcProgressStore implements ProgressStore {
     private static final String STATES = """
             SELECT "twin", "ownership", "copy_position", "floor_position", "known_columns", "details" FROM %s""";
+
+    /** Redshift's longest text has 65,535 bytes, which the columns of a wide table exceed. */
+    private static final int LONGEST_PLAIN = 16_000;
+
+    private static final String DEFLATED = "deflated:";
     private static final String LANE = " WHERE \"twin\" = ? AND \"topic\" = ? AND \"kafka_partition\" = ?";
     private static final String TOPIC = " WHERE \"sink\" = ? AND \"topic\" = ?";
     private static final String PARTITION = TOPIC + " AND \"kafka_partition\" = ?";
@@ -169,8 +175,16 @@ public final class JdbcProgressStore implements ProgressStore {
                 TwinState.Ownership.valueOf(row.getString(2).toUpperCase(Locale.ROOT)),
                 Position.parse(row.getString(3)),
                 Position.parse(row.getString(4)),
-                KnownColumns.parse(OwnSql.text(row, 5)),
-                OwnSql.text(row, 6));
+                KnownColumns.parse(plain(OwnSql.text(row, 5))),
+                plain(OwnSql.text(row, 6)));
+    }
+
+    private static String plain(String stored) {
+        return stored.startsWith(DEFLATED) ? Deflated.parse(stored.substring(DEFLATED.length())) : stored;
+    }
+
+    private static String stored(String plain) {
+        return plain.length() > LONGEST_PLAIN ? DEFLATED + Deflated.format(plain) : plain;
     }
 
     @Override
@@ -182,8 +196,8 @@ public final class JdbcProgressStore implements ProgressStore {
                 Choice.text(state.ownership()),
                 state.copy().text(),
                 state.floor().text(),
-                state.columns().text(),
-                state.details(),
+                stored(state.columns().text()),
+                stored(state.details()),
                 twin.id());
     }
 

@@ -6,14 +6,21 @@ import io.twinrow.common.table.SqlType;
 import io.twinrow.common.value.Scalar;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The columns of a staging table. They hold values as text, so the table takes whatever the source has, in any database,
- * and it is for the real table alone to refuse a row.
+ * and it is for the real table alone to refuse a row. But a wide table's later numbers keep their types, which every
+ * database prints alike: as texts they could overfill a row that the real table has room for.
  */
 public final class StagedLayout {
     /** Holds any number or time of a fixed size. */
     private static final int SHORT = 48;
+
+    private static final int ALWAYS_TEXTS = 64;
+
+    /** The least that any target allows. */
+    private static final int MOST_DIGITS = 38;
 
     private static final Pattern ALWAYS_SHORT = Pattern.compile(
             "boolean|smallint|integer|bigint|real|double precision|uuid|date|time(stamp)? with(out)? time zone");
@@ -21,16 +28,34 @@ public final class StagedLayout {
     private StagedLayout() {}
 
     public static Layout of(Layout layout) {
-        List<Column> columns = layout.columns().stream()
-                .map(column -> new Column(
-                        column.name(),
-                        column.number(),
-                        column.sqlType().equals("bytea") ? Scalar.BYTES : Scalar.TEXT,
-                        typeFor(column.sqlType()),
-                        column.nullable(),
-                        column.fill()))
+        List<Column> columns = IntStream.range(0, layout.columns().size())
+                .mapToObj(place -> staged(layout.columns().get(place), place))
                 .toList();
         return new Layout(layout.table(), columns, layout.key(), layout.oldImage(), layout.wholeTransactions());
+    }
+
+    /** A column's number, if it has one, outlasts the drop of an earlier column. */
+    private static Column staged(Column column, int place) {
+        if (Math.max(column.number(), place + 1) > ALWAYS_TEXTS && isExactNumber(SqlType.parse(column.sqlType()))) {
+            return column;
+        }
+        return new Column(
+                column.name(),
+                column.number(),
+                column.sqlType().equals("bytea") ? Scalar.BYTES : Scalar.TEXT,
+                typeFor(column.sqlType()),
+                column.nullable(),
+                column.fill());
+    }
+
+    private static boolean isExactNumber(SqlType type) {
+        if (!type.name().equals("numeric")) {
+            return !type.array() && type.name().matches("smallint|integer|bigint");
+        }
+        int digits = type.modifiers().isEmpty()
+                ? Integer.MAX_VALUE
+                : type.modifiers().get(0);
+        return !type.array() && digits <= MOST_DIGITS && type.scale() >= 0 && type.scale() <= digits;
     }
 
     /** A widening of the source's type gives a widening of this one, or no change. */

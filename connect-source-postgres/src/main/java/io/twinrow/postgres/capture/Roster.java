@@ -227,7 +227,8 @@ final class Roster {
             if (!table.phase().flows() && last != null && !last.isBuiltLike(found)) {
                 table = rules.changed(table, "it was altered");
             }
-            TableFault obstacle = table.phase().flows() ? obstacleInFlow(found) : obstacle(catalog, found);
+            boolean flowed = table.phase().flows();
+            TableFault obstacle = flowed ? obstacleInFlow(found) : obstacle(catalog, found);
             Screens.Reviewed reviewed = screens.review(starting ? rules.longAgo(table) : table, found, obstacle);
             table = tables.put(reviewed.table());
             if (table.phase().flows() && flowing(found, snapshot)) {
@@ -235,7 +236,7 @@ final class Roster {
                 return;
             }
             table = tables.put(starting ? rules.longAgo(tables.get(id)) : tables.get(id));
-            if (rules.isDue(table) && !reviewed.blocked() && obstacle(catalog, found) == null) {
+            if (rules.isDue(table) && !reviewed.blocked() && (flowed ? obstacle(catalog, found) : obstacle) == null) {
                 prepare(table, catalog.plan(found), horizon);
             }
         }

@@ -229,12 +229,11 @@ final class GreenplumRows extends Applier<Address> implements ForwardingRows {
         Map<String, String> assigned = new LinkedHashMap<>();
         for (int i : IntStream.range(0, names.size()).toArray()) {
             if (matches.get(0).values().isSent(i) && !except.contains(names.get(i))) {
-                String type = columns.get(i).column().sqlType();
                 assigned.put(
                         names.get(i),
-                        staging.add(
-                                "new" + i,
-                                type,
+                        staging.addNew(
+                                i,
+                                columns.get(i),
                                 row -> matches.get(row).values().get(i)));
             }
         }

@@ -1,6 +1,7 @@
 package io.twinrow.jdbc.dialect.greenplum;
 
 import io.twinrow.common.change.Row;
+import io.twinrow.common.value.ArrayText;
 import io.twinrow.jdbc.dialect.Sql;
 import io.twinrow.jdbc.dialect.postgres.PostgresColumn;
 import java.sql.SQLException;
@@ -20,11 +21,21 @@ import org.jspecify.annotations.Nullable;
  * image then lies on the segment of its row, and a join moves no row between segments.
  */
 final class Staging {
+    /**
+     * A table has 1,600 columns and a row 8 kB, which old and new values together could exceed. So after this many, values
+     * share arrays, which can be stored apart.
+     */
+    private static final int MOST_SINGLE = 100;
+
+    private static final int IN_AN_ARRAY = 16;
+
     private final Map<String, String> types = new LinkedHashMap<>();
     private final List<IntFunction<@Nullable String>> values = new ArrayList<>();
     private final Map<String, String> imageColumns = new HashMap<>();
     private final List<String> terms = new ArrayList<>();
     private final int size;
+    private List<IntFunction<@Nullable String>> lastArray = List.of();
+    private String lastArrayName = "";
 
     /**
      * @param images they have NULL in the same ones of the {@code joined} columns
@@ -37,10 +48,12 @@ final class Staging {
         Row first = images.get(0);
         for (int i : IntStream.range(0, columns.size()).filter(first::isSent).toArray()) {
             PostgresColumn column = columns.get(i);
-            String staged = add(
-                    "old" + i, column.column().sqlType(), row -> images.get(row).get(i));
-            imageColumns.put(column.column().name(), "old" + i);
-            if (joined.contains(column.column().name())) {
+            String type = column.column().sqlType();
+            IntFunction<@Nullable String> value = row -> images.get(row).get(i);
+            boolean joins = joined.contains(column.column().name());
+            String staged = joins ? add("old" + i, type, value) : addAnyhow("old" + i, type, type, value);
+            if (joins) {
+                imageColumns.put(column.column().name(), "old" + i);
                 terms.add(column.stored() + (first.get(i) == null ? " IS NULL" : " = " + staged));
             }
             stored.add(column.stored());
@@ -56,6 +69,29 @@ final class Staging {
         types.put(name, type);
         values.add(value);
         return "s." + name;
+    }
+
+    /** Likewise, for the new values of a column. */
+    String addNew(int place, PostgresColumn column, IntFunction<@Nullable String> value) {
+        return addAnyhow("new" + place, column.column().sqlType(), column.bareType(), value);
+    }
+
+    private String addAnyhow(String name, String type, String cast, IntFunction<@Nullable String> value) {
+        if (values.size() < MOST_SINGLE) {
+            return add(name, type, value);
+        }
+        if (lastArray.size() % IN_AN_ARRAY == 0) {
+            List<IntFunction<@Nullable String>> array = new ArrayList<>();
+            lastArray = array;
+            lastArrayName = add(
+                    "from_" + name,
+                    "text[]",
+                    row -> ArrayText.format(array.stream()
+                            .<@Nullable String>map(one -> one.apply(row))
+                            .toList()));
+        }
+        lastArray.add(value);
+        return lastArrayName + '[' + lastArray.size() + "]::" + cast;
     }
 
     /** Narrows each image to one row. A ctid repeats across segments, and across partitions. */

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Sets of rows, joined to a staging table. No upsert is used, since the server's would act on any unique index.
  *
  * <p>A row has no address here, so a join changes every match of an image. It therefore takes only the images that want
- * all their matches; the others each get a statement with a LIMIT.
+ * all their matches; the others each get a statement with a LIMIT. So do all that are too wide to be staged.
  */
 final class MariaDbRows extends MappedRows<MariaDbRows.Copy> {
     private final MariaDbDialect mariaDb;
@@ -54,7 +54,10 @@ final class MariaDbRows extends MappedRows<MariaDbRows.Copy> {
 
     @Override
     protected boolean needsNoLocating(List<Row> images, List<Row> values) {
-        return search(images.get(0)).unique() || (images.size() == 1 && !shape.distinctRows());
+        boolean unique = search(images.get(0)).unique();
+        return images.size() == 1
+                ? unique || !shape.distinctRows()
+                : unique && Staging.holds(joinOf(images.get(0)), sentIn(values.get(0)));
     }
 
     @Override
@@ -62,10 +65,12 @@ final class MariaDbRows extends MappedRows<MariaDbRows.Copy> {
         List<Row> images = List.copyOf(limits.keySet());
         Join join = joinOf(images.get(0));
         int[] counts = new int[images.size()];
-        if (images.size() == 1) {
-            Phrase query = join.where(new Phrase("SELECT 1 FROM " + name), images.get(0));
-            counts[0] = query(query.add(" LIMIT " + (Collections.max(limits.values()) + 1)), row -> true)
-                    .size();
+        if (images.size() == 1 || !Staging.holds(join, List.of())) {
+            int limit = Collections.max(limits.values()) + 1;
+            for (int i = 0; i < counts.length; i++) {
+                Phrase query = join.where(new Phrase("SELECT 1 FROM " + name), images.get(i));
+                counts[i] = query(query.add(" LIMIT " + limit), row -> true).size();
+            }
         } else {
             staging.load(
                     join,
@@ -102,6 +107,8 @@ final class MariaDbRows extends MappedRows<MariaDbRows.Copy> {
         Collection<List<Integer>> byImage = Groups.of(
                 IntStream.range(0, matches.size()).boxed().toList(),
                 i -> matches.get(i).image());
+        Join join = joinOf(matches.get(0).image());
+        boolean stages = byImage.size() > 1 && Staging.holds(join, sentIn(values.get(0)));
         List<Act> joined = new ArrayList<>();
         List<Act> limited = new ArrayList<>();
         for (List<Integer> wanting : byImage) {
@@ -109,11 +116,10 @@ final class MariaDbRows extends MappedRows<MariaDbRows.Copy> {
             int found = first.address() == null ? 1 : first.address().found();
             for (List<Row> same :
                     Groups.of(wanting.stream().limit(found).map(values::get).toList(), row -> row)) {
-                (same.size() == found && byImage.size() > 1 ? joined : limited)
+                (same.size() == found && stages ? joined : limited)
                         .add(new Act(first.image(), same.get(0), same.size()));
             }
         }
-        Join join = joinOf(matches.get(0).image());
         String now = deletes ? null : now();
         int total = joined.isEmpty() ? 0 : actOnAll(join, joined, deletes, now);
         for (Act act : limited) {

@@ -3,6 +3,7 @@ package io.twinrow.jdbc.dialect.mariadb;
 import io.twinrow.common.table.SqlType;
 import io.twinrow.jdbc.dialect.mapped.Room;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -16,6 +17,7 @@ final class RowRoom {
     private static final int ROW_BYTES = 64_000;
     private static final int PAGE_BYTES = 7_800;
     private static final int LONGEST_IN_PAGE = 255;
+    private static final int MOST_COLUMNS = 1_000;
 
     /** What a value that is stored apart may leave in the page. */
     private static final int APART = 41;
@@ -29,6 +31,11 @@ final class RowRoom {
         UnaryOperator<String> apart = type -> type.contains("char(") ? "longtext" : type;
         new Room(RowRoom::inRow, apart).fit(types, free, ROW_BYTES);
         new Room(RowRoom::inPage, apart).fit(types, free, PAGE_BYTES);
+    }
+
+    /** Whether a table can have columns of these types.  */
+    static boolean holds(List<String> types) {
+        return types.stream().mapToInt(RowRoom::inPage).sum() <= PAGE_BYTES && types.size() <= MOST_COLUMNS;
     }
 
     private static int inRow(String type) {

@@ -32,6 +32,13 @@ record Staging(MariaDbDialect dialect) {
         return TABLE + ".c" + index;
     }
 
+    /** Whether one row has room for all these values. */
+    static boolean holds(Join join, List<MappedColumn> more) {
+        return RowRoom.holds(Stream.concat(join.columns().stream(), more.stream())
+                .map(Staging::stagedType)
+                .toList());
+    }
+
     /** Replaces what is staged by complete rows, each of an image's values and then of those for further columns. */
     void load(Join join, List<MappedColumn> more, List<Row> rows) throws SQLException {
         load(Stream.concat(join.columns().stream(), more.stream()).toList(), rows, Staging::stagedType);
@@ -57,7 +64,8 @@ record Staging(MariaDbDialect dialect) {
 
     private void load(List<MappedColumn> columns, List<Row> rows, Function<MappedColumn, String> type)
             throws SQLException {
-        var definition = new StringJoiner(", ", " (i int PRIMARY KEY, h bigint, KEY (h), ", ") ENGINE = InnoDB");
+        var definition = new StringJoiner(
+                ", ", " (i int PRIMARY KEY, h bigint, KEY (h), ", ") ENGINE = InnoDB CHARACTER SET utf8mb4");
         List<MappedColumn> staged = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
             definition.add("c" + i + ' ' + type.apply(columns.get(i)) + " NULL");
@@ -76,7 +84,7 @@ record Staging(MariaDbDialect dialect) {
     /** Text stays as it came, and takes no room in a row that is limited to 64 kB. */
     private static String stagedType(MappedColumn column) {
         if (column.mapping().isText()) {
-            return "longtext CHARACTER SET utf8mb4";
+            return "longtext";
         }
         return column.mapping().isBytes() ? "longblob" : column.type().type();
     }

@@ -29,6 +29,9 @@ final class PostgresRows extends Applier<PostgresRows.Address> {
     /** From about so many rows, or columns, COPY's extra round trip pays. */
     private static final int COPY_THRESHOLD = 32;
 
+    /** The server's limit on the columns of {@link Staging#table}, less the one that numbers its rows. */
+    private static final int MOST_STAGED = 1663;
+
     private static final String BY_INDEX =
             "SELECT s.i, m.* FROM %s, LATERAL (SELECT t.tableoid, t.ctid, t.xmin FROM %s t WHERE %s LIMIT %s) m";
 
@@ -96,6 +99,9 @@ final class PostgresRows extends Applier<PostgresRows.Address> {
     @Override
     protected boolean needsNoLocating(List<Row> images, List<Row> values) {
         Search search = search(images.get(0).unsent());
+        if (search.sent().size() + sent(values.get(0)).length > MOST_STAGED) {
+            return false;
+        }
         return !pruning.appliesTo(images.get(0))
                 ? shape.distinctRows() || search.isUnique()
                 : search.isUnique()

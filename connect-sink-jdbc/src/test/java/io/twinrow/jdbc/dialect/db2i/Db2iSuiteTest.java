@@ -12,6 +12,11 @@ class Db2iSuiteTest extends DialectSuite {
     final Db2iDatabase database = new Db2iDatabase(newLibrary());
 
     @Override
+    protected int mostColumns() {
+        return 1000;
+    }
+
+    @Override
     protected TestDatabase createDatabase() {
         return database;
     }

@@ -20,6 +20,11 @@ class GreenplumSuiteTest extends DialectSuite {
     }
 
     @Override
+    protected int mostColumns() {
+        return 1600;
+    }
+
+    @Override
     protected TestDatabase createDatabase() {
         return DATABASE.cleared();
     }

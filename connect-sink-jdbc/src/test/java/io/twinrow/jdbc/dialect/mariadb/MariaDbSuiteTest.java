@@ -5,6 +5,11 @@ import io.twinrow.jdbc.rig.TestDatabase;
 
 class MariaDbSuiteTest extends DialectSuite {
     @Override
+    protected int mostColumns() {
+        return 1017;
+    }
+
+    @Override
     protected TestDatabase createDatabase() {
         return MariaDbDatabase.create();
     }

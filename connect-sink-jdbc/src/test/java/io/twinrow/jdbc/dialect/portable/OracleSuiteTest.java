@@ -5,6 +5,11 @@ import io.twinrow.jdbc.rig.TestDatabase;
 
 class OracleSuiteTest extends DialectSuite {
     @Override
+    protected int mostColumns() {
+        return 1000;
+    }
+
+    @Override
     protected TestDatabase createDatabase() {
         return new OracleStandIn();
     }

@@ -50,7 +50,7 @@ final class RedshiftStandIn extends OnPostgres implements RedshiftTraits {
                 IDENTITY_CATALOG);
         unparsed("^(CREATE SCHEMA|LOCK|ALTER TABLE \\S+ ADD) .*", "SELECT 1");
         unparsed(
-                "^(SHOW TABLE|GRANT|REVOKE|COMMENT ON|ALTER TABLE \\S+ (OWNER|RENAME) TO) .*|.* AS IDENTITY.*",
+                "^(SHOW TABLE|GRANT|REVOKE|COMMENT ON|ALTER TABLE \\S+ (OWNER|RENAME) TO) .*|^.* AS IDENTITY.*",
                 "SELECT 1");
         respell("^SHOW TABLE (.*)", "SELECT show_table('$1')", " (TO|FROM) (GROUP|ROLE) ", " $1 ");
         respell(

@@ -7,6 +7,11 @@ import org.junit.jupiter.api.Tag;
 @Tag("slow")
 class RedshiftSuiteTest extends DialectSuite {
     @Override
+    protected int mostColumns() {
+        return 1600;
+    }
+
+    @Override
     protected TestDatabase createDatabase() {
         return new RedshiftStandIn();
     }

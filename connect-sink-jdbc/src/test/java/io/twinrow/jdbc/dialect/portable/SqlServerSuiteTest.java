@@ -5,6 +5,11 @@ import io.twinrow.jdbc.rig.TestDatabase;
 
 class SqlServerSuiteTest extends DialectSuite {
     @Override
+    protected int mostColumns() {
+        return 1024;
+    }
+
+    @Override
     protected TestDatabase createDatabase() {
         return new SqlServerStandIn();
     }

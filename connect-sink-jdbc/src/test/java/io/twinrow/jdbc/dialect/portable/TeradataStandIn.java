@@ -58,7 +58,7 @@ final class TeradataStandIn extends OnPostgres implements TeradataTraits {
     TeradataStandIn() {
         super(DbType.teradata);
         behindTheScenes("CREATE SCHEMA twinrow", CATALOG);
-        unparsed("^(SHOW TABLE|RENAME TABLE|GRANT|COMMENT ON) .*|.* AS IDENTITY.*", "SELECT 1");
+        unparsed("^(SHOW TABLE|RENAME TABLE|GRANT|COMMENT ON) .*|^.* AS IDENTITY.*", "SELECT 1");
         respell(
                 "^SHOW TABLE (.*)", "SELECT show_table('$1')",
                 "^RENAME TABLE (\\S+) TO \\S+\\.(\\S+)", "ALTER TABLE $1 RENAME TO $2");

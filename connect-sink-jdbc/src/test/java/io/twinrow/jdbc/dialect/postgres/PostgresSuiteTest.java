@@ -11,6 +11,11 @@ class PostgresSuiteTest extends DialectSuite {
     private static final ReusedPostgres DATABASE = new ReusedPostgres(Database::url);
 
     @Override
+    protected int mostColumns() {
+        return 1600;
+    }
+
+    @Override
     protected TestDatabase createDatabase() {
         return DATABASE.cleared();
     }
