@@ -42,7 +42,7 @@ class ArchitectureTest {
             jdbc     | connector data errors header sink                      | org.slf4j io.twinrow.common org.apache.kafka.clients org.postgresql org.mariadb com.ibm.as400 com.microsoft.sqlserver
             smt      | components connector data header sink transforms       | io.twinrow.common
             avro     | components data errors storage                         | org.slf4j org.apache.avro com.fasterxml.jackson
-            cli      | connector source transforms                            | io.twinrow.common io.twinrow.postgres io.twinrow.ibmi io.twinrow.jdbc io.twinrow.smt io.twinrow.embedded io.twinrow.simulated org.apache.kafka.clients org.apache.kafka.metadata com.fasterxml.jackson com.sun.net.httpserver picocli
+            cli      | source transforms                                      | io.twinrow.common io.twinrow.postgres io.twinrow.ibmi io.twinrow.jdbc io.twinrow.smt io.twinrow.embedded io.twinrow.simulated org.apache.kafka.clients org.apache.kafka.metadata com.fasterxml.jackson com.sun.net.httpserver picocli
             """)
     void aModuleUsesJustWhatItMay(String module, String ofConnect, String others) {
         String own = "io.twinrow." + module;

@@ -23,13 +23,14 @@ final class Strains {
         String each = "DO $$ BEGIN FOR n IN 0.." + (tables.size() - 1)
                 + " LOOP EXECUTE format('%s', 't' || to_char(n, 'FM00000')); COMMIT; END LOOP; END $$";
         return Workload.of(
-                Workload.Kind.COPY,
-                rows,
-                tables,
-                each.formatted("CREATE TABLE %I (id int PRIMARY KEY, " + columns(49) + ")"),
-                "",
-                each.formatted("INSERT INTO %I (id) SELECT generate_series(1, " + ROWS_PER_TABLE + ")"),
-                "EXISTS (SELECT FROM " + tables.get(tables.size() - 1) + ")");
+                        Workload.Kind.COPY,
+                        rows,
+                        tables,
+                        each.formatted("CREATE TABLE %I (id int PRIMARY KEY, " + columns(49) + ")"),
+                        "",
+                        each.formatted("INSERT INTO %I (id) SELECT generate_series(1, " + ROWS_PER_TABLE + ")"),
+                        "EXISTS (SELECT FROM " + tables.get(tables.size() - 1) + ")")
+                .withSource("producer.override.metadata.max.idle.ms", "3600000");
     }
 
     static Workload leaves(int rows) {

@@ -1,5 +1,6 @@
 package io.twinrow.system.twoway;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -182,6 +184,24 @@ class ConflictTest {
         sites.all().forEach(site -> site.sink.restart());
         sites.settle();
         sites.expect("t", "(1,y)", "(2,z)");
+    }
+
+    @Test
+    void theWidestTableConverges() {
+        String columns = IntStream.range(1, 1600)
+                .mapToObj("c%1$d int DEFAULT %1$d"::formatted)
+                .collect(joining(", "));
+        sites.create("t", "id int PRIMARY KEY, " + columns).converging().start();
+        a.db.execute("INSERT INTO t SELECT generate_series(1, 4)");
+        sites.awaitSame("t");
+
+        sites.apart(() -> {
+            a.db.execute("UPDATE t SET c1599 = 1 WHERE id < 4");
+            b.db.execute("UPDATE t SET c1599 = 2 WHERE id > 2");
+        });
+
+        sites.awaitSame("t");
+        assertThat(a.db.column("SELECT c1599 FROM t ORDER BY id")).containsExactly("1", "1", "2", "2");
     }
 
     @Test
