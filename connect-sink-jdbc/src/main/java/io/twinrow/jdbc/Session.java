@@ -131,8 +131,10 @@ final class Session implements AutoCloseable {
     }
 
     /** Call it before the first records. */
-    void followLayout(Step step) throws SQLException {
-        writer.followLayout(step);
+    void followLayouts(List<Step> steps) throws SQLException {
+        for (Step step : steps) {
+            writer.followLayout(step);
+        }
     }
 
     /** Returns whether more can be read at once. */

@@ -95,7 +95,7 @@ final class Track implements AutoCloseable {
             troubled.accept(trouble);
         } catch (LayoutMidTransactionException e) {
             reset();
-            run(next -> next.followLayout(e.step()));
+            run(next -> next.followLayouts(e.steps()));
         } catch (SQLException | RetriableException e) {
             reset();
             recover(e);

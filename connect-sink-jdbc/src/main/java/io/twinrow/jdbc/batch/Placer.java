@@ -154,6 +154,7 @@ final class Placer {
 
         work.focusOn(given);
         work.begin(step.change().provenance().origin());
+        work.follows(given);
         Set<Twin> twins = Set.copyOf(List.of(table.twin(), given.twin()));
         work.lock(twins, true);
         if (!stillGoesTo(placed)) {

@@ -120,7 +120,9 @@ final class TwinTable {
 
     /** The change as its staging table takes it. */
     Change staged(Change change) {
-        Layout layout = stagedLayouts.computeIfAbsent(change.layout(), StagedLayout::of);
+        Layout layout = stagedLayouts.computeIfAbsent(
+                change.layout(),
+                given -> StagedLayout.of(given, target.catalog().keepsTypes()));
         return new Change(layout, change.operation(), change.before(), change.after(), change.provenance());
     }
 

@@ -21,6 +21,7 @@ import io.twinrow.jdbc.target.SharedTarget;
 import io.twinrow.jdbc.target.Target;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +49,7 @@ final class Workspace {
     /** Whether the open transaction holds rows, which may be only the first part of a source's transaction. */
     private boolean midTransaction;
 
-    private @Nullable Step focusStep;
+    private final List<Step> followed = new ArrayList<>();
     private @Nullable Lane focus;
     private long focusOffset;
 
@@ -101,8 +102,18 @@ final class Workspace {
 
     void commit() throws SQLException {
         target.commit();
+        ended();
+    }
+
+    private void ended() {
         inTransaction = false;
         midTransaction = false;
+        followed.clear();
+    }
+
+    /** The open transaction has a table follow this step's layout. */
+    void follows(Step step) {
+        followed.add(step);
     }
 
     void wroteRows() {
@@ -115,17 +126,16 @@ final class Workspace {
         }
     }
 
-    /** Call it before DDL that commits, with the step that needs it in focus. */
+    /** Call it before DDL that commits. */
     void refuseDdlMidTransaction() throws LayoutMidTransactionException {
         if (midTransaction) {
-            throw new LayoutMidTransactionException(requireNonNull(focusStep));
+            throw new LayoutMidTransactionException(followed);
         }
     }
 
     void rollback() throws SQLException {
         target.rollback();
-        inTransaction = false;
-        midTransaction = false;
+        ended();
     }
 
     /** A staged table's state stays locked for as long as another task merges its copy, which is no fault. */
@@ -160,7 +170,6 @@ final class Workspace {
 
     void focusOn(Step step) {
         focusOn(step.lane(), step.offset());
-        focusStep = step;
     }
 
     void focusOn(@Nullable Lane lane, long offset) {
@@ -170,7 +179,6 @@ final class Workspace {
 
     void unfocus() {
         focus = null;
-        focusStep = null;
     }
 
     /** Sends the record in focus aside, unless this session is. */

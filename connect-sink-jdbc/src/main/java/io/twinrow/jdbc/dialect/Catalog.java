@@ -83,6 +83,11 @@ public interface Catalog {
 
     void execute(String ddl) throws SQLException;
 
+    /** Whether it creates PostgreSQL's built-in types as they are, so that each prints its values as a source does. */
+    default boolean keepsTypes() {
+        return false;
+    }
+
     /** Whether DDL commits the open transaction. */
     boolean ddlCommits();
 

@@ -32,6 +32,11 @@ public interface Dialect {
     /** The database's name, and what the dialect has been tested on. */
     String evidence();
 
+    /** How many characters are sure to fit a text column of the sink's own tables. */
+    default int longestOwnText() {
+        return Integer.MAX_VALUE;
+    }
+
     /** Whether all of PostgreSQL's own catalog and functions are there. Not true of Greenplum. */
     default boolean isPostgres() {
         return false;

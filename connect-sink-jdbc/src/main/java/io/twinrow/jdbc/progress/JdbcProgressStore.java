@@ -330,11 +330,11 @@ public final class JdbcProgressStore implements ProgressStore {
                             conflict.twin().source(),
                             conflict.twin().target().schema(),
                             conflict.twin().target().name(),
-                            conflict.key(),
+                            own.fitting(conflict.key()),
                             conflict.position().text(),
                             conflict.incomingVersion(),
                             conflict.localVersion(),
-                            conflict.losingRow(),
+                            own.fitting(conflict.losingRow()),
                             conflict.outcome()
                         })
                         .toList());

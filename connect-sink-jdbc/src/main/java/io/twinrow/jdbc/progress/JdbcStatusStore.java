@@ -127,7 +127,7 @@ public final class JdbcStatusStore implements StatusStore {
                 partition.topic(),
                 partition.partition());
         own.insert(OwnTable.SINK_HOLD, List.<Object[]>of(new Object[] {
-            twin.id(), partition.topic(), partition.partition(), config.name(), offset, reason
+            twin.id(), partition.topic(), partition.partition(), config.name(), offset, own.fitting(reason)
         }));
         write(twin, said);
     }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Statements on the sink's own tables, in SQL that every dialect reads. Column names stand in double quotes, and are requoted. */
 record OwnSql(Dialect dialect, SinkConfig config) {
@@ -84,6 +85,15 @@ record OwnSql(Dialect dialect, SinkConfig config) {
         } catch (SQLException e) {
             throw RacingDdl.explains(e) ? new ContestedException(nameOf(table), e) : e;
         }
+    }
+
+    /** For a text that only people read. */
+    @Nullable
+    String fitting(@Nullable String text) {
+        int most = dialect.longestOwnText();
+        return text == null || text.codePointCount(0, text.length()) <= most
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, most - 1)) + '…';
     }
 
     /** Such a database lets one task write at a time, so a row that was there first is seen. */

@@ -10,8 +10,8 @@ import java.util.stream.IntStream;
 
 /**
  * The columns of a staging table. They hold values as text, so the table takes whatever the source has, in any database,
- * and it is for the real table alone to refuse a row. But a wide table's later numbers keep their types, which every
- * database prints alike: as texts they could overfill a row that the real table has room for.
+ * and it is for the real table alone to refuse a row. But a wide table's later columns keep a short type that the
+ * target prints as the source does: as texts they could overfill a row that the real table has room for.
  */
 public final class StagedLayout {
     /** Holds any number or time of a fixed size. */
@@ -27,16 +27,20 @@ public final class StagedLayout {
 
     private StagedLayout() {}
 
-    public static Layout of(Layout layout) {
+    /** @param keepsTypes whether the target has PostgreSQL's types. Any other prints only exact numbers alike */
+    public static Layout of(Layout layout, boolean keepsTypes) {
         List<Column> columns = IntStream.range(0, layout.columns().size())
-                .mapToObj(place -> staged(layout.columns().get(place), place))
+                .mapToObj(place -> staged(layout.columns().get(place), place, keepsTypes))
                 .toList();
         return new Layout(layout.table(), columns, layout.key(), layout.oldImage(), layout.wholeTransactions());
     }
 
     /** A column's number, if it has one, outlasts the drop of an earlier column. */
-    private static Column staged(Column column, int place) {
-        if (Math.max(column.number(), place + 1) > ALWAYS_TEXTS && isExactNumber(SqlType.parse(column.sqlType()))) {
+    private static Column staged(Column column, int place, boolean keepsTypes) {
+        SqlType type = SqlType.parse(column.sqlType());
+        if (Math.max(column.number(), place + 1) > ALWAYS_TEXTS
+                && !type.array()
+                && (keepsTypes ? isShort(type) : isExactNumber(type))) {
             return column;
         }
         return new Column(
@@ -48,14 +52,19 @@ public final class StagedLayout {
                 column.fill());
     }
 
+    private static boolean isShort(SqlType type) {
+        return type.name().equals("numeric")
+                || ALWAYS_SHORT.matcher(type.name()).matches();
+    }
+
     private static boolean isExactNumber(SqlType type) {
         if (!type.name().equals("numeric")) {
-            return !type.array() && type.name().matches("smallint|integer|bigint");
+            return type.name().matches("smallint|integer|bigint");
         }
         int digits = type.modifiers().isEmpty()
                 ? Integer.MAX_VALUE
                 : type.modifiers().get(0);
-        return !type.array() && digits <= MOST_DIGITS && type.scale() >= 0 && type.scale() <= digits;
+        return digits <= MOST_DIGITS && type.scale() >= 0 && type.scale() <= digits;
     }
 
     /** A widening of the source's type gives a widening of this one, or no change. */

@@ -49,7 +49,8 @@ public abstract class DialectSuite {
         "true, varchar(5), x#, 300",
         "false, varchar(5), x#, 300"
     })
-    void aWideTableTakesEveryKindOfChangeAndARepeatedCopy(boolean keyed, String type, String value, int wanted) {
+    protected void aWideTableTakesEveryKindOfChangeAndARepeatedCopy(
+            boolean keyed, String type, String value, int wanted) {
         int width = Math.min(wanted, mostColumns());
         String middle = IntStream.range(1, width - 1)
                 .mapToObj(n -> value.replace("#", "" + n))

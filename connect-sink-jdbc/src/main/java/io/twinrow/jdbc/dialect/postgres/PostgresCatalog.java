@@ -225,6 +225,11 @@ public class PostgresCatalog implements Catalog {
     }
 
     @Override
+    public boolean keepsTypes() {
+        return true;
+    }
+
+    @Override
     public boolean ddlCommits() {
         return false;
     }

@@ -32,6 +32,9 @@ final class PostgresRows extends Applier<PostgresRows.Address> {
     /** The server's limit on the columns of {@link Staging#table}, less the one that numbers its rows. */
     private static final int MOST_STAGED = 1663;
 
+    /** Before PostgreSQL 18, an index's expression must fit one page of the catalog. */
+    private static final int MOST_HASHED = 100;
+
     private static final String BY_INDEX =
             "SELECT s.i, m.* FROM %s, LATERAL (SELECT t.tableoid, t.ctid, t.xmin FROM %s t WHERE %s LIMIT %s) m";
 
@@ -268,6 +271,7 @@ final class PostgresRows extends Applier<PostgresRows.Address> {
         List<String> hashable = table.columns().values().stream()
                 .filter(column -> column.hashable() && (shape.keys().trusted() ? keyColumns : columns).contains(column))
                 .filter(column -> !column.column().name().equals(shape.deletedColumn()))
+                .limit(MOST_HASHED)
                 .map(PostgresColumn::quoted)
                 .toList();
         return hashable.isEmpty() ? Optional.empty() : Optional.of(index(PostgresIndex.hashOf(hashable.stream())));

@@ -130,6 +130,11 @@ public final class RedshiftDialect extends PortableDialect {
     }
 
     @Override
+    public int longestOwnText() {
+        return 16_000;
+    }
+
+    @Override
     protected int mostParameters() {
         return 30_000;
     }

@@ -169,7 +169,10 @@ class CommittingDdlTest {
                 .toList();
         rig.drain();
         tables.forEach(table -> table.ending(false).insert("2"));
-        tables.get(1).alter(Rig.ID, ID, column(2, "added integer")).insert("3|4");
+        tables.get(1)
+                .alter(Rig.ID, ID, column(2, "added integer"))
+                .inSingleTopic()
+                .insert("3|4");
         rig.feed("new_one", Rig.ID, "id integer not null").inSingleTopic().insert("5");
         var starts = new AtomicInteger();
         var config = new SinkConfig(rig.restart().options());
@@ -189,6 +192,22 @@ class CommittingDdlTest {
                 .hasValue(3);
         rig.expectNow("* FROM t1", "1|NULL", "2|NULL", "3|4");
         rig.expectNow("* FROM t4 UNION ALL SELECT * FROM new_one", "1", "2", "5");
+    }
+
+    @Test
+    void norForEverWhereOnlyTheWayBackToALayoutNeedsDdl() {
+        db.execute("CREATE TABLE u (id int PRIMARY KEY, v int NOT NULL)");
+        Feed u = rig.holdingAtMost(1)
+                .feed("u", Rig.ID, "id integer not null", "v integer")
+                .inSingleTopic()
+                .insert("1|1");
+        rig.drain();
+
+        u.ending(false).insert("2|2");
+        u.alter(Rig.ID, ID, column(2, "v integer not null")).inSingleTopic().insert("3|3");
+        u.alter(Rig.ID, ID, column(2, "v integer")).inSingleTopic().ending(true).insert("4|NULL");
+
+        rig.expect("* FROM u", "1|1", "2|2", "3|3", "4|NULL");
     }
 
     private void crashAt(String statement, boolean after, Predicate<TopicPartition> owns) {

@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +65,24 @@ class PortableTest {
         assertThat(db.query("SELECT id, v FROM t")).containsExactlyInAnyOrder("1|a", "1|a ", "2|b", "3|c", "NULL|NULL");
         assertThat(db.query("SELECT own FROM t")).containsExactlyInAnyOrder("7", "7", "8", "9", "5");
         assertThat(db.sent).noneMatch(sql -> sql.startsWith("UPDATE \"public\""));
+    }
+
+    @Test
+    void aConflictAndAHoldAreRecordedInRedshiftHoweverLongTheirTexts() {
+        on(Vendor.REDSHIFT).set("on.table.fault", "hold", "on.conflict", "overwrite");
+        String longest = "x".repeat(65_535);
+        db.execute(
+                "CREATE TABLE t (id integer NOT NULL PRIMARY KEY, v varchar(65535))",
+                "INSERT INTO t VALUES (1, '" + longest + "')");
+        rig.feed(Rig.ID).update("1|a", "1|b");
+        rig.expectRows("1|b");
+        rig.expect("length(losing_row) FROM twinrow.conflict", "16000");
+
+        String[] columns = IntStream.range(0, 1200)
+                .mapToObj(n -> "c".repeat(50) + n + " integer")
+                .toArray(String[]::new);
+        rig.feed("missing", Key.WHOLE_ROW, columns).insert("1" + "|1".repeat(1199));
+        rig.expectHeld("missing", "auto.create");
     }
 
     @ParameterizedTest
