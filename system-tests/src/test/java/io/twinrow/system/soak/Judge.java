@@ -28,6 +28,8 @@ final class Judge {
     private static final String STAGING_TABLES =
             "SELECT table_name FROM information_schema.tables WHERE table_schema = 'twinrow' AND table_name LIKE 'copy%'";
 
+    private static final String LAST_WRITE =
+            "INSERT INTO stock VALUES (%d, clock_timestamp()::text) ON CONFLICT (id) DO UPDATE SET note = excluded.note";
     private static final String HASH = "left(encode(hmac(email::text, '" + Estate.SECRET + "', 'sha256'), 'hex'), 32)";
 
     private final Estate estate;
@@ -56,6 +58,9 @@ final class Judge {
     void judge() {
         awaitNewPipelinesExact();
         awaitExact(estate.upgraded, Applications.UPGRADED_TABLES);
+        // Rows that came and went leave the tables equal while their changes are still on the way.
+        estate.east.origin().execute(LAST_WRITE.formatted(100));
+        estate.west.origin().execute(LAST_WRITE.formatted(101));
         awaitExact(estate.east, List.of("stock"));
         List.of(estate.upgraded, estate.east, estate.west).forEach(this::requireNoNewCopy);
         estate.await(
