@@ -141,7 +141,7 @@ final class Judge {
         assertThat(flow.origin().count(tombstones)).as("tombstones to purge").isPositive();
         flow.origin()
                 .execute("UPDATE twinrow.row_version SET stamped_at = stamped_at - 31 * 86400e6::bigint WHERE deleted");
-        flow.source().restart();
+        flow.source().set("conflict.tombstone.days", 30).restart();
         estate.await("the purge in " + flow.origin(), () -> flow.origin().count(tombstones) == 0);
     }
 
