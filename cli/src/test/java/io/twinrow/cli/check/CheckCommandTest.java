@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.twinrow.cli.Outcome;
 import io.twinrow.cli.TwoDatabases;
+import io.twinrow.embedded.EmbeddedPostgres;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,23 @@ class CheckCommandTest {
     @BeforeEach
     void createDatabases() {
         databases = new TwoDatabases(folder);
+    }
+
+    @Test
+    void warnsOfMorePartitionsThanTheServerCanLock() {
+        try (var server = EmbeddedPostgres.start(
+                folder.resolve("server.log"), Map.of("max_locks_per_transaction", "10", "max_connections", "20"))) {
+            var small = new TwoDatabases(folder, "shop", server.createDatabase(), databases.target);
+            String partitions =
+                    "DO $$ BEGIN FOR n IN %d..%d LOOP EXECUTE format('CREATE TABLE p%%s PARTITION OF t FOR VALUES IN (%%1$s)', n); COMMIT; END LOOP; END $$";
+            small.source.execute(
+                    "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id)", partitions.formatted(1, 99));
+            assertThat(Outcome.of("check", small.sourceFile()).words()).doesNotContain("locks");
+
+            small.source.execute(partitions.formatted(100, 100));
+            assertThat(Outcome.of("check", small.sourceFile()).words())
+                    .contains("takes 202 locks, and the server has room for 200", "max_locks_per_transaction");
+        }
     }
 
     @Test

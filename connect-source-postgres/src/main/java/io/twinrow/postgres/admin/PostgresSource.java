@@ -51,6 +51,12 @@ import org.postgresql.copy.CopyOut;
 final class PostgresSource implements Source {
     private static final Duration SNAPSHOT_LIMIT = Duration.ofMinutes(1);
 
+    private static final String LACK_OF_LOCKS = """
+            SELECT * FROM (
+                SELECT ?::int + count(*) AS needed,
+                    current_setting('max_locks_per_transaction')::int * current_setting('max_connections')::int AS room
+                FROM pg_index WHERE indrelid = ANY (?::oid[])) locks WHERE needed > room""";
+
     private final PostgresSourceConfig config;
     private final Session session;
     private final Map<TableId, TablePlan> plans = new HashMap<>();
@@ -105,13 +111,29 @@ final class PostgresSource implements Source {
             plans.put(table.id(), plan);
             Layout clear = plan.layout(catalog.types());
             clearLayouts.put(table.id(), clear);
-            List<String> warnings = table.unsent().isEmpty()
-                    ? List.of()
-                    : List.of("The server does not send its generated columns " + table.unsent() + ".");
+
             tables.add(new SourceTable(
-                    options().screening().layoutOf(clear), plan.keyChoice(), identity(table), false, warnings));
+                    options().screening().layoutOf(clear), plan.keyChoice(), identity(table), false, warnings(table)));
         }
         return tables;
+    }
+
+    private List<String> warnings(CatalogTable table) throws SQLException {
+        List<String> warnings = new ArrayList<>();
+        if (!table.unsent().isEmpty()) {
+            warnings.add("The server does not send its generated columns " + table.unsent() + ".");
+        }
+        if (table.partitioned()) {
+            warnings.addAll(session.query(
+                    LACK_OF_LOCKS,
+                    row ->
+                            ("Reading it whole takes %s locks, and the server has room for %s. Raise max_locks_per_transaction, at the"
+                                            + " target too if that has the same partitions.")
+                                    .formatted(row.getString(1), row.getString(2)),
+                    table.oids().size(),
+                    table.oids()));
+        }
+        return warnings;
     }
 
     @Override
