@@ -77,33 +77,27 @@ final class Session implements AutoCloseable {
     /** Whether the write in flight acts on cues, which may take hours. */
     private boolean actsOnCues;
 
-    Session(Sink.Context context, Target target, Road road) throws SQLException {
+    Session(Sink.Context context, Target opened, Road road) throws SQLException {
         this.context = context;
         this.road = road;
         aside = road != Road.FRONT;
         if (aside) {
-            target.nameConnection(Choice.text(road));
+            opened.nameConnection(Choice.text(road));
         }
-        this.target = new SharedTarget(target, context.background());
-        target.progress().prepare();
+        target = new SharedTarget(opened, context.background());
+        opened.progress().prepare();
+        SinkConfig config = context.config();
         writer = new BatchWriter(
-                target,
-                context.config(),
-                new Reporter(target.progress(), context.metrics(), context.deadLetters()),
-                aside);
-
+                opened, config, new Reporter(opened.progress(), context.metrics(), context.deadLetters()), aside);
         lastRefresh = now();
         lastUpkeep = aside ? now() : 0;
-
-        SinkConfig config = context.config();
-        lanes = new Lanes(config, this.target);
-        continuity = new Continuity(config.name(), context.partitions(), this.target, context.safeOffsets());
+        lanes = new Lanes(config, target);
+        continuity = new Continuity(config.name(), context.partitions(), target, context.safeOffsets());
         backlog = new Backlog(
                 new KeyChanges(context.partitions(), lanes, writer::isReferenced), context.maxBytes(), context.clock());
         gate = new Gate(config.name(), context.partitions(), backlog);
         var foreign = new ForeignReader(
-                context.partitions()::countOf,
-                source -> this.target.get().progress().knows(source));
+                context.partitions()::countOf, source -> target.get().progress().knows(source));
         intake = new Intake(
                 new Decoder(foreign, config), continuity, lanes, backlog, context.metrics(), config.usesDeadLetters());
     }

@@ -224,6 +224,18 @@ class PartitionTest {
     }
 
     @Test
+    void theRowsWithWhichALeafJoinsAreSkippedLikeOtherInserts() {
+        create(false).set("skipped.operations", "c").startAndSync();
+        String copied = rig.operations("t");
+
+        rig.sql("CREATE TABLE t3 PARTITION OF t FOR VALUES FROM (20) TO (30); INSERT INTO t VALUES (21)");
+        rig.until("the new leaf", () -> rig.notices.stream().anyMatch(notice -> notice.partition() != null));
+        rig.awaitLook().sql("DELETE FROM t3").sync();
+
+        assertThat(rig.operations("t")).isEqualTo(copied + 'd');
+    }
+
+    @Test
     void anArchiveKeepsRemovedPartitionsAndIsNeverCopiedOverUnasked() {
         create(true)
                 .set("on.partition.removed", "keep")

@@ -43,7 +43,6 @@ public final class TablePages {
 
     /** Throws {@link IllegalArgumentException} if the page is damaged. */
     public static List<TableProgress> read(String page) {
-
         List<Map<String, String>> rows = new ArrayList<>();
         for (String line : Deflated.parse(page).split("\n", -1)) {
             int equals = line.indexOf('=');

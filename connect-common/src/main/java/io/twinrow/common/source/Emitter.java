@@ -16,9 +16,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a source's changes, one transaction or copy at a time, and puts their records in the {@link Outbox}. It
- * filters and masks rows, splits key changes, adds tombstones, and flags each topic's last record. Not
- * thread-safe.
+ * Takes a source's changes, one transaction or copy at a time, and puts their records in the {@link Outbox}. It filters
+ * and masks rows, splits key changes, adds tombstones, and flags each topic's last record. Not thread-safe.
  */
 public final class Emitter {
     /** Characters that one transaction may hold back for tables whose sinks do not need the flag. */

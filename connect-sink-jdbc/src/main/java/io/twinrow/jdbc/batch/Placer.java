@@ -134,8 +134,8 @@ final class Placer {
                 work.requireAsideToCopy();
             }
             if (stages.stagedState(table, step.epoch(), false).isPresent()) {
-                work.commitUnlessMidTransaction(); // The twin's holder may be waiting to alter the table that was
-                // just read.
+                // The twin's holder may be waiting to alter the table that was just read.
+                work.commitUnlessMidTransaction();
                 work.lock(Set.of(step.twin()), true);
                 stages.enter(table, step.epoch(), false);
                 work.commitUnlessMidTransaction();

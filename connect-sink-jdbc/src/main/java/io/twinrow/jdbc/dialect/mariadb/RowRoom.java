@@ -33,7 +33,7 @@ final class RowRoom {
         new Room(RowRoom::inPage, apart).fit(types, free, PAGE_BYTES);
     }
 
-    /** Whether a table can have columns of these types.  */
+    /** Whether a table can have columns of these types. */
     static boolean holds(List<String> types) {
         return types.stream().mapToInt(RowRoom::inPage).sum() <= PAGE_BYTES && types.size() <= MOST_COLUMNS;
     }
