@@ -230,7 +230,7 @@ class PartitionTest {
 
         rig.sql("CREATE TABLE t3 PARTITION OF t FOR VALUES FROM (20) TO (30); INSERT INTO t VALUES (21)");
         rig.until("the new leaf", () -> rig.notices.stream().anyMatch(notice -> notice.partition() != null));
-        rig.awaitLook().sql("DELETE FROM t3").sync();
+        rig.awaitLook().sql("DELETE FROM t1 WHERE n = 1").sync();
 
         assertThat(rig.operations("t")).isEqualTo(copied + 'd');
     }
