@@ -27,7 +27,7 @@ public final class StagedLayout {
 
     private StagedLayout() {}
 
-    /** @param keepsTypes whether the target has PostgreSQL's types. Any other prints only exact numbers alike */
+    /** A target that does not keep PostgreSQL's types prints only exact numbers alike. */
     public static Layout of(Layout layout, boolean keepsTypes) {
         List<Column> columns = IntStream.range(0, layout.columns().size())
                 .mapToObj(place -> staged(layout.columns().get(place), place, keepsTypes))
