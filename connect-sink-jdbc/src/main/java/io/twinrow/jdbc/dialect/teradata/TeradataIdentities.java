@@ -26,6 +26,8 @@ final class TeradataIdentities extends RebuiltIdentities {
                     + "INCREMENT BY (-?\\d+)\\s+MINVALUE (-?\\d+)\\s+MAXVALUE (-?\\d+)\\s+(NO )?CYCLE\\)");
 
     /** A query of a temporal table, or of one with a security constraint for a column, gives only some of its rows. */
+    private static final int LONGEST_SHOWN = 31_744;
+
     private static final Pattern HIDES_ROWS =
             Pattern.compile("\\b(VALIDTIME|TRANSACTIONTIME|SYSTEM VERSIONING)\\b|\\bCONSTRAINT\\s*[,)]");
 
@@ -97,6 +99,9 @@ final class TeradataIdentities extends RebuiltIdentities {
         }
         if (has("JoinIndicesV" + OF_TABLE, table) || has("IndicesV" + OF_TABLE + " AND IndexType = 'N'", table)) {
             obstacles.add("it has a join index or a hash index");
+        }
+        if (definition.length() >= LONGEST_SHOWN) {
+            obstacles.add("SHOW TABLE may have cut off the end of its definition");
         }
         if (HIDES_ROWS.matcher(definition).find()) {
             obstacles.add("it is temporal, or has row-level security");

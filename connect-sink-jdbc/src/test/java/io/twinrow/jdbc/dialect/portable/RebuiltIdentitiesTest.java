@@ -1,5 +1,6 @@
 package io.twinrow.jdbc.dialect.portable;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -134,6 +136,16 @@ class RebuiltIdentitiesTest {
         db.respell(" FROM pg_user ", " FROM (SELECT usename, false AS usesuper FROM pg_user) plain ");
 
         assertThat(leftToTheUser()).contains("only a superuser");
+    }
+
+    @Test
+    void soDoesADefinitionThatTeradataMayHaveCutOff() throws Exception {
+        create(Vendor.TERADATA);
+        db.behindTheScenes(IntStream.range(0, 600)
+                .mapToObj(n -> "ADD " + "c".repeat(50) + n + " int")
+                .collect(joining(", ", "ALTER TABLE orders ", "")));
+
+        assertThat(leftToTheUser()).contains("cut off");
     }
 
     private String leftToTheUser() throws Exception {
