@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.twinrow.common.ReplicationException;
 import io.twinrow.common.change.Change;
 import io.twinrow.common.change.Operation;
-import io.twinrow.common.change.Provenance;
 import io.twinrow.common.change.Row;
-import io.twinrow.common.change.SourceId;
-import io.twinrow.common.notice.Notice;
 import io.twinrow.common.record.FieldNames;
 import io.twinrow.common.record.RecordParts;
 import io.twinrow.common.record.RecordWriter;
@@ -102,17 +99,9 @@ final class Merge {
                     "a copy has ended of which no record reached the sink",
                     "run ./twinrow recopy, and let no transform drop its records");
         }
-        Notice notice = cue.notice();
-        Provenance provenance = Provenance.of(
-                new SourceId("twinrow", notice.source(), ""),
-                notice.source(),
-                columns.seenAt(),
-                notice.epoch(),
-                notice.timeMs());
-        Layout layout = columns.layout(notice.table());
+        Layout layout = columns.layout(cue.notice().table());
         var whole = new Layout(layout.table(), layout.columns(), layout.key(), layout.oldImage(), true);
-        return new Delivery(
-                new Change(whole, Operation.TRUNCATE, null, null, provenance), cue.lane(), cue.offset(), 0, null);
+        return cue.asStep(whole, columns.seenAt());
     }
 
     /** Returns whether the table keeps rows that the copy lacks. */

@@ -1,12 +1,7 @@
 package io.twinrow.jdbc.batch;
 
-import io.twinrow.common.change.Change;
-import io.twinrow.common.change.Operation;
-import io.twinrow.common.change.Provenance;
-import io.twinrow.common.change.SourceId;
 import io.twinrow.common.notice.Notice;
 import io.twinrow.jdbc.intake.Cue;
-import io.twinrow.jdbc.intake.Delivery;
 import io.twinrow.jdbc.intake.Step;
 import io.twinrow.jdbc.progress.ContestedException;
 import io.twinrow.jdbc.progress.EpochRule;
@@ -72,15 +67,7 @@ final class Placer {
         work.focusOn(cue.lane(), cue.offset());
         TwinState state = target.progress().state(cue.lane().twin());
         if (!state.columns().live().isEmpty() && !EpochRule.isNew(state, notice.epoch())) {
-            var from = Provenance.of(
-                    new SourceId("", notice.source(), ""),
-                    notice.source(),
-                    notice.position(),
-                    notice.epoch(),
-                    notice.timeMs());
-            // Only its layout and its place count. It is never applied.
-            var rowless = new Change(notice.columns(), Operation.TRUNCATE, null, null, from);
-            followLayout(new Delivery(rowless, cue.lane(), cue.offset(), 0, null));
+            followLayout(cue.asStep(notice.columns(), notice.position()));
         }
     }
 
